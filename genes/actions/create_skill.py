@@ -1,0 +1,43 @@
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from genes.actions.add_revision import Join, append
+from genes.drafts import make_draft
+from genes.models import Gene, GeneRevision, Origin
+from skills.access import Actor, Role
+from skills.folders import Folder
+from skills.models import Project, Skill
+from skills.slugs import free_slug, make_slug
+from skills.text import required
+
+
+def taken_slugs(project: Project) -> set[str]:
+    """The project's slugs, case-folded. Locks the project, so that none is added before the transaction ends."""
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    return {slug.casefold() for slug in project.skills.values_list("slug", flat=True)}
+
+
+def create_skill(
+    *,
+    project: Project,
+    folder: Folder,
+    reason: str,
+    actor: Actor,
+    slug: str = "",
+    origin: str = Origin.MANUAL_EDIT,
+    source: str = "manual",
+    trial: bool = False,
+    joins: Sequence[Join] = (),
+) -> GeneRevision:
+    """Make a skill, its gene and revision 1, which is not live. The slug defaults to the skill's name."""
+    actor.require(Role.EDITOR, project.pk)
+    reason = required(reason, "mutation_reason")
+    draft = make_draft(folder, slug=make_slug(slug))
+    if not slug:
+        # Read again, now that the folder has a name to compare the frontmatter with.
+        draft = make_draft(folder, slug=(slug := make_slug(draft.manifest.name)))
+    with transaction.atomic():
+        skill = Skill.objects.create(project=project, slug=free_slug(slug, taken_slugs(project)), source=source)
+        gene = Gene.objects.create(project=project, skill=skill, skill_slug=skill.slug, name=draft.manifest.name)
+        return append(gene, draft, parent=None, origin=origin, reason=reason, actor=actor, trial=trial, joins=joins)

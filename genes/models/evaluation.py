@@ -1,0 +1,34 @@
+from django.db import models
+from django.utils import timezone
+
+from genes.models.gene import Gene
+from genes.models.revision import GeneRevision
+from skills.models.base import AppendOnly, id_field
+
+
+class GeneEvaluation(AppendOnly):
+    """One metric, measured on one revision."""
+
+    evaluation_id = id_field()
+    gene = models.ForeignKey(Gene, models.PROTECT, related_name="evaluations")
+    revision = models.ForeignKey(GeneRevision, models.PROTECT, related_name="evaluations")
+    eval_name = models.TextField()
+    evaluator = models.TextField(blank=True)
+    dataset_ref = models.TextField(blank=True)
+    dataset_version = models.TextField(blank=True)
+    metric_name = models.TextField()
+    score = models.FloatField()
+    threshold = models.FloatField(null=True, blank=True)
+    passed = models.BooleanField(null=True)
+    sample_count = models.PositiveIntegerField(null=True, blank=True)
+    failure_count = models.PositiveIntegerField(null=True, blank=True)
+    latency_ms_avg = models.FloatField(null=True, blank=True)
+    cost = models.FloatField(null=True, blank=True)
+    evaluated_at = models.DateTimeField(default=timezone.now)
+    submitted_by = models.TextField()
+    submitter_key = models.TextField()
+    result_summary = models.TextField(blank=True)
+    result_json = models.JSONField(default=dict, blank=True)
+
+    def __str__(self) -> str:
+        return f"{self.metric_name} {self.score:g}"

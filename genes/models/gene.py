@@ -1,0 +1,55 @@
+from django.db import models
+from django.utils import timezone
+
+from skills.models import Project, Skill
+from skills.models.base import id_field
+
+
+class Gene(models.Model):
+    """The family of one skill's revisions. Its row is the lock for every change to that family."""
+
+    class Status(models.TextChoices):
+        ACTIVE = "active"
+        DEPRECATED = "deprecated"
+        ARCHIVED = "archived"
+
+    gene_id = id_field()
+    project = models.ForeignKey(Project, models.PROTECT, related_name="genes", db_column="project_uuid")
+    skill = models.OneToOneField(Skill, models.PROTECT, related_name="gene")
+    skill_slug = models.TextField()
+    # Those of the live revision; until there is one, those of the newest.
+    name = models.TextField()
+    description = models.TextField(blank=True)
+    owner = models.CharField(max_length=200, blank=True)
+    status = models.CharField(max_length=16, choices=Status.choices, default=Status.ACTIVE)
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    # Derived from history, so that a list needs no query per row. `verify` checks them.
+    latest_version = models.PositiveIntegerField(default=0)
+    selection = models.ForeignKey(
+        "GeneSelection", models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
+    live_revision = models.ForeignKey(
+        "GeneRevision", models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
+    waiting_revision = models.ForeignKey(
+        "GeneRevision", models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
+    git_revision = models.ForeignKey(
+        "GeneRevision", models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "skill_slug"], name="one_gene_per_slug")]
+        indexes = [
+            models.Index(fields=["project", "updated_at"], name="genes_by_change"),
+            models.Index(
+                fields=["project", "waiting_revision"],
+                condition=models.Q(waiting_revision__isnull=False),
+                name="genes_waiting",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.skill_slug

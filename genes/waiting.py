@@ -1,0 +1,38 @@
+"""Which revision of a gene waits for review."""
+
+from collections.abc import Sequence
+
+from django.db import connection
+
+BATCH = 500
+
+# The newest tip that differs from what is live, was never selected and is not retired.
+# SQL, because it runs after every write, and the ORM takes longer to build it than the database to answer.
+WAITING = """(
+    SELECT tip.revision_id FROM genes_generevision tip
+    WHERE tip.gene_id = genes_gene.gene_id AND genes_gene.status <> 'archived' AND NOT tip.trial
+    AND tip.content_hash <> COALESCE(
+        (SELECT content_hash FROM genes_generevision WHERE revision_id = genes_gene.live_revision_id), '')
+    AND NOT EXISTS (SELECT 1 FROM genes_generevision WHERE parent_revision_id = tip.revision_id AND NOT trial)
+    AND NOT EXISTS (
+        SELECT 1 FROM genes_geneedge edge JOIN genes_generevision child ON child.revision_id = edge.child_revision_id
+        WHERE edge.parent_revision_id = tip.revision_id AND child.gene_id = tip.gene_id AND NOT child.trial)
+    AND NOT EXISTS (SELECT 1 FROM genes_geneselection WHERE selected_revision_id = tip.revision_id)
+    AND NOT EXISTS (SELECT 1 FROM genes_retirement WHERE revision_id = tip.revision_id)
+    ORDER BY tip.version DESC LIMIT 1
+)"""
+
+
+def refresh_waiting(gene_ids: Sequence[str]) -> dict[str, str | None]:
+    """Recompute `Gene.waiting_revision` under the genes' locks, and return its id for each."""
+    waiting: dict[str, str | None] = {}
+    with connection.cursor() as cursor:
+        for start in range(0, len(gene_ids), BATCH):
+            batch = gene_ids[start : start + BATCH]
+            cursor.execute(
+                f"UPDATE genes_gene SET waiting_revision_id = {WAITING} "
+                f"WHERE gene_id IN ({', '.join(['%s'] * len(batch))}) RETURNING gene_id, waiting_revision_id",
+                list(batch),
+            )
+            waiting.update(cursor.fetchall())
+    return waiting

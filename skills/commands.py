@@ -1,0 +1,41 @@
+"""What the management commands share."""
+
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from config.schema import ensure_schema
+from skills.errors import NotFound, Refused
+from skills.models import Project
+
+
+class SkillgeneCommand(BaseCommand):
+    """Subclasses implement `run`. The database is ready by then, and a refusal becomes a one-line error."""
+
+    # Django's checks import every page and route, which would double the start-up time.
+    requires_system_checks = []
+
+    def needs_database(self, options: dict[str, Any]) -> bool:
+        return True
+
+    def run(self, **options: Any) -> None:
+        raise NotImplementedError
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            if self.needs_database(options):
+                ensure_schema()
+            self.run(**options)
+        except Refused as refusal:
+            raise CommandError(refusal) from refusal
+
+
+def add_project_option(parser: CommandParser) -> None:
+    parser.add_argument("--project", default="default", help="the project's slug (default: default)")
+
+
+def find_project(slug: str) -> Project:
+    if project := Project.objects.filter(slug=slug).first():
+        return project
+    known = ", ".join(Project.objects.values_list("slug", flat=True)[:20]) or "none yet"
+    raise NotFound(f"There is no project {slug!r}. Projects: {known}.")

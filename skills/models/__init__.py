@@ -1,0 +1,6 @@
+from skills.models.content import Blob, Snapshot
+from skills.models.project import Member, Project
+from skills.models.repository import Repository
+from skills.models.skill import Skill
+
+__all__ = ["Blob", "Member", "Project", "Repository", "Skill", "Snapshot"]

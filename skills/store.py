@@ -1,0 +1,68 @@
+"""Content-addressed storage of skill folders in the database."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import zstandard
+
+from skills.errors import Conflict
+from skills.folders import Entry, File, Folder, snapshot_hash
+from skills.models import Blob, Snapshot
+
+READ_BATCH = 500
+
+
+class Purged(Conflict):
+    """The content was purged by a superuser."""
+
+
+def make_blob(sha256: str, data: bytes) -> Blob:
+    return Blob(sha256=sha256, size=len(data), data=zstandard.compress(data, 1))
+
+
+def make_snapshot(entries: Iterable[Entry]) -> Snapshot:
+    ordered = sorted(entries)
+    return Snapshot(content_hash=snapshot_hash(ordered), files=ordered)
+
+
+def save_content(blobs: Sequence[Blob], snapshots: Sequence[Snapshot]) -> None:
+    """Store what is not stored yet. The fixed order keeps two PostgreSQL writers from deadlocking."""
+    Blob.objects.bulk_create(sorted(blobs, key=lambda blob: blob.pk), ignore_conflicts=True)
+    Snapshot.objects.bulk_create(sorted(snapshots, key=lambda snapshot: snapshot.pk), ignore_conflicts=True)
+
+
+def iter_blobs(hashes: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    """Yield (sha256, bytes) in no set order, leaving out purged blobs."""
+    wanted = sorted(set(hashes))
+    for start in range(0, len(wanted), READ_BATCH):
+        rows = Blob.objects.filter(pk__in=wanted[start : start + READ_BATCH]).values_list("pk", "data")
+        for sha256, data in rows:
+            if data is not None:
+                yield sha256, zstandard.decompress(data)
+
+
+def read_blobs(hashes: Iterable[str]) -> dict[str, bytes]:
+    return dict(iter_blobs(hashes))
+
+
+def read_entries(entries: Sequence[Entry]) -> Folder:
+    blobs = read_blobs(entry.sha256 for entry in entries)
+    if gone := [entry.path for entry in entries if entry.sha256 not in blobs]:
+        raise Purged(f"The content of {gone[0]} was purged.")
+    return {entry.path: File(blobs[entry.sha256], entry.mode) for entry in entries}
+
+
+def read_folder(snapshot: Snapshot) -> Folder:
+    return read_entries(snapshot.entries)
+
+
+def read_main(snapshot: Snapshot) -> bytes:
+    """The bytes of SKILL.md; none for a revision that was refused its content."""
+    main = snapshot.main
+    return read_entries([main])[main.path].data if main else b""
+
+
+def check_whole(snapshot: Snapshot) -> None:
+    """Refuse a snapshot that has lost a file to a purge."""
+    purged = set(Blob.objects.filter(data__isnull=True).values_list("pk", flat=True))
+    if gone := [entry.path for entry in snapshot.entries if entry.sha256 in purged]:
+        raise Purged(f"The content of {gone[0]} was purged.")
