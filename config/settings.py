@@ -34,13 +34,16 @@ MAX_SKILL_BYTES = env.number("MAX_SKILL_BYTES", 200 * MB)
 DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_FILE_BYTES * 3 // 2
 
 GIT_HOSTS = env.words("GIT_HOSTS", "github.com gitlab.com bitbucket.org codeberg.org")
-GIT_TIMEOUT = env.number("GIT_TIMEOUT", 120)
+GIT_TIMEOUT = env.number("GIT_TIMEOUT", 60)
 WEBHOOK_HOSTS = env.words("WEBHOOK_HOSTS")
 
 MODEL = env.text("MODEL")
 MODEL_URL = env.text("MODEL_URL")
 MODEL_KEY = env.text("MODEL_KEY")
 MODEL_OUTPUT = env.text("MODEL_OUTPUT")
+MODEL_TIMEOUT = env.number("MODEL_TIMEOUT", 300)
+RUN_TOKENS = env.number("RUN_TOKENS", 500_000)
+RUN_SECONDS = env.number("RUN_SECONDS", 3600)
 SANDBOX_NETWORK = env.flag("SANDBOX_NETWORK")
 
 INSTALLED_APPS = [

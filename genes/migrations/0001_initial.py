@@ -1,0 +1,441 @@
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+import skills.models.base
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("skills", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="GeneRevision",
+            fields=[
+                (
+                    "revision_id",
+                    models.TextField(
+                        default=skills.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("version", models.PositiveIntegerField()),
+                (
+                    "origin",
+                    models.CharField(
+                        choices=[
+                            ("git_sync", "git"),
+                            ("manual_edit", "edit"),
+                            ("builtin_template", "template"),
+                            ("migration", "migration"),
+                            ("evolver", "evolver"),
+                            ("merge", "merge"),
+                            ("fork", "fork"),
+                        ],
+                        max_length=24,
+                    ),
+                ),
+                (
+                    "trial",
+                    models.BooleanField(default=False, help_text="An evolver's round, which never waits for review."),
+                ),
+                ("source", models.TextField()),
+                ("skill_slug", models.TextField()),
+                ("commit_sha", models.TextField(blank=True)),
+                ("blob_hash", models.TextField(blank=True)),
+                ("mutation_reason", models.TextField()),
+                ("created_by", models.TextField()),
+                ("author_key", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("problem", models.TextField(blank=True, help_text="Why it cannot be selected.")),
+                ("warnings", models.JSONField(blank=True, default=list)),
+                ("name", models.TextField()),
+                ("description", models.TextField(blank=True)),
+                ("metadata", models.JSONField(blank=True, default=dict)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Gene",
+            fields=[
+                (
+                    "gene_id",
+                    models.TextField(
+                        default=skills.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("skill_slug", models.TextField()),
+                ("name", models.TextField()),
+                ("description", models.TextField(blank=True)),
+                ("owner", models.CharField(blank=True, max_length=200)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("active", "Active"), ("deprecated", "Deprecated"), ("archived", "Archived")],
+                        default="active",
+                        max_length=16,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("latest_version", models.PositiveIntegerField(default=0)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_column="project_uuid",
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="genes",
+                        to="skills.project",
+                    ),
+                ),
+                (
+                    "skill",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="gene", to="skills.skill"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Retirement",
+            fields=[
+                (
+                    "revision",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="retirement",
+                        serialize=False,
+                        to="genes.generevision",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="generevision",
+            name="gene",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="revisions", to="genes.gene"
+            ),
+        ),
+        migrations.AddField(
+            model_name="generevision",
+            name="parent_revision",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="children",
+                to="genes.generevision",
+            ),
+        ),
+        migrations.AddField(
+            model_name="generevision",
+            name="skill",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="skills.skill"
+            ),
+        ),
+        migrations.AddField(
+            model_name="generevision",
+            name="snapshot",
+            field=models.ForeignKey(
+                db_column="content_hash",
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="revisions",
+                to="skills.snapshot",
+            ),
+        ),
+        migrations.CreateModel(
+            name="GeneEvaluation",
+            fields=[
+                (
+                    "evaluation_id",
+                    models.TextField(
+                        default=skills.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("eval_name", models.TextField()),
+                ("evaluator", models.TextField(blank=True)),
+                ("dataset_ref", models.TextField(blank=True)),
+                ("dataset_version", models.TextField(blank=True)),
+                ("metric_name", models.TextField()),
+                ("score", models.FloatField()),
+                ("threshold", models.FloatField(blank=True, null=True)),
+                ("passed", models.BooleanField(null=True)),
+                ("sample_count", models.PositiveIntegerField(blank=True, null=True)),
+                ("failure_count", models.PositiveIntegerField(blank=True, null=True)),
+                ("latency_ms_avg", models.FloatField(blank=True, null=True)),
+                ("cost", models.FloatField(blank=True, null=True)),
+                ("evaluated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("submitted_by", models.TextField()),
+                ("submitter_key", models.TextField()),
+                ("result_summary", models.TextField(blank=True)),
+                ("result_json", models.JSONField(blank=True, default=dict)),
+                (
+                    "gene",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="evaluations", to="genes.gene"
+                    ),
+                ),
+                (
+                    "revision",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="evaluations", to="genes.generevision"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="GeneEdge",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "edge_type",
+                    models.CharField(
+                        choices=[("merge", "Merge"), ("fork", "Fork"), ("evolved", "Evolved")], max_length=16
+                    ),
+                ),
+                ("mutation_reason", models.TextField()),
+                (
+                    "child_revision",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="parent_edges",
+                        to="genes.generevision",
+                    ),
+                ),
+                (
+                    "parent_revision",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="child_edges", to="genes.generevision"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.AddField(
+            model_name="gene",
+            name="git_revision",
+            field=models.ForeignKey(
+                blank=True,
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="genes.generevision",
+            ),
+        ),
+        migrations.AddField(
+            model_name="gene",
+            name="live_revision",
+            field=models.ForeignKey(
+                blank=True,
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="genes.generevision",
+            ),
+        ),
+        migrations.AddField(
+            model_name="gene",
+            name="waiting_revision",
+            field=models.ForeignKey(
+                blank=True,
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="genes.generevision",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Event",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("select", "selected"),
+                            ("rollback", "rolled back"),
+                            ("retire", "retired"),
+                            ("restore_revision", "restored"),
+                            ("enable", "switched on"),
+                            ("disable", "switched off"),
+                            ("archive", "archived"),
+                            ("restore_skill", "unarchived"),
+                            ("gene", "changed details"),
+                            ("policy", "changed the policy"),
+                            ("withdraw", "withdrew an evaluation"),
+                            ("start_experiment", "started an experiment"),
+                            ("stop_experiment", "stopped an experiment"),
+                            ("settings", "changed settings"),
+                            ("purge", "purged content"),
+                        ],
+                        max_length=24,
+                    ),
+                ),
+                ("actor", models.TextField()),
+                ("reason", models.TextField()),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("data", models.JSONField(blank=True, default=dict)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="events",
+                        to="skills.project",
+                    ),
+                ),
+                (
+                    "gene",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="events",
+                        to="genes.gene",
+                    ),
+                ),
+                (
+                    "previous",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="genes.generevision",
+                    ),
+                ),
+                (
+                    "revision",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="genes.generevision",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="GeneSelection",
+            fields=[
+                (
+                    "selection_id",
+                    models.TextField(
+                        default=skills.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("policy", models.TextField()),
+                ("reason", models.TextField()),
+                ("selected_by", models.TextField()),
+                ("selector_key", models.TextField()),
+                ("selected_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("active", models.BooleanField(default=True)),
+                ("evidence", models.JSONField(blank=True, default=dict)),
+                (
+                    "gene",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="selections",
+                        to="genes.gene",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_column="project_uuid",
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="skills.project",
+                    ),
+                ),
+                (
+                    "returns_to",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="genes.geneselection",
+                    ),
+                ),
+                (
+                    "selected_revision",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="selections", to="genes.generevision"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="gene",
+            name="selection",
+            field=models.ForeignKey(
+                blank=True,
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="genes.geneselection",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="generevision",
+            constraint=models.UniqueConstraint(fields=("gene", "version"), name="one_revision_per_version"),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(fields=["project", "id"], name="events_by_project"),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(fields=["gene", "id"], name="events_by_gene"),
+        ),
+        migrations.AddIndex(
+            model_name="geneselection",
+            index=models.Index(fields=["gene", "selected_at"], name="selections_by_time"),
+        ),
+        migrations.AddConstraint(
+            model_name="geneselection",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("active", True)), fields=("gene",), name="one_active_selection"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="gene",
+            index=models.Index(fields=["project", "updated_at"], name="genes_by_change"),
+        ),
+        migrations.AddIndex(
+            model_name="gene",
+            index=models.Index(
+                condition=models.Q(("waiting_revision__isnull", False)),
+                fields=["project", "waiting_revision"],
+                name="genes_waiting",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="gene",
+            constraint=models.UniqueConstraint(fields=("project", "skill_slug"), name="one_gene_per_slug"),
+        ),
+    ]

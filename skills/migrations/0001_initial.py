@@ -1,0 +1,193 @@
+import uuid
+
+import django.db.models.deletion
+import django.utils.timezone
+from django.conf import settings
+from django.db import migrations, models
+
+import skills.models.base
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Project",
+            fields=[
+                (
+                    "project_uuid",
+                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
+                ),
+                ("slug", models.SlugField(allow_unicode=True, max_length=64, unique=True)),
+                ("name", models.CharField(max_length=200)),
+                ("is_sample", models.BooleanField(default=False)),
+                ("manual_edit_auto_select", models.BooleanField(default=False)),
+                (
+                    "require_evaluation",
+                    models.BooleanField(default=False, help_text="Selecting needs a passing evaluation."),
+                ),
+                (
+                    "decisions",
+                    models.PositiveBigIntegerField(
+                        default=0,
+                        editable=False,
+                        help_text="Rises whenever what agents read changes; caches are keyed by it.",
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+            ],
+            options={
+                "ordering": ["slug"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Snapshot",
+            fields=[
+                ("content_hash", models.TextField(primary_key=True, serialize=False)),
+                ("files", models.JSONField()),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Blob",
+            fields=[
+                ("sha256", models.TextField(primary_key=True, serialize=False)),
+                ("size", models.PositiveBigIntegerField()),
+                ("data", models.BinaryField(null=True)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(condition=models.Q(("data__isnull", True)), fields=["sha256"], name="purged_blobs")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Repository",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.TextField()),
+                ("branch", models.TextField(blank=True)),
+                ("last_commit", models.TextField(blank=True)),
+                ("last_synced_at", models.DateTimeField(blank=True, null=True)),
+                ("last_error", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="repositories", to="skills.project"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "repositories",
+            },
+        ),
+        migrations.CreateModel(
+            name="Member",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("agent", "Agent"),
+                            ("viewer", "Viewer"),
+                            ("editor", "Editor"),
+                            ("reviewer", "Reviewer"),
+                            ("owner", "Owner"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="members", to="skills.project"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("project", "user"), name="one_role_per_project")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Skill",
+            fields=[
+                (
+                    "id",
+                    models.TextField(
+                        default=skills.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("slug", models.TextField()),
+                ("enabled", models.BooleanField(default=True)),
+                ("archived", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("source", models.TextField(default="manual")),
+                (
+                    "repo_id",
+                    models.TextField(blank=True, help_text="The repository's id in the system that a row came from."),
+                ),
+                ("path", models.TextField(blank=True)),
+                ("commit_sha", models.TextField(blank=True)),
+                ("blob_hash", models.TextField(blank=True)),
+                ("removed_upstream", models.BooleanField(default=False)),
+                (
+                    "problem",
+                    models.TextField(blank=True, help_text="Why the folder is unusable at the head of its branch."),
+                ),
+                ("name", models.TextField(blank=True)),
+                ("description", models.TextField(blank=True)),
+                ("metadata", models.JSONField(blank=True, default=dict)),
+                ("content", models.TextField(blank=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_column="project_uuid",
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="skills",
+                        to="skills.project",
+                    ),
+                ),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="skills",
+                        to="skills.repository",
+                    ),
+                ),
+                (
+                    "snapshot",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="skills.snapshot",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("project", "slug"), name="one_slug_per_project")],
+            },
+        ),
+    ]
