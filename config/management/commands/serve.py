@@ -1,0 +1,59 @@
+import gc
+import os
+import socket
+from argparse import ArgumentParser
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+from django.db import connections
+from django.urls import reverse
+
+from config.accounts.links import first_administrator_path
+from config.schema import ensure_schema
+from config.serving import jobs, web
+from config.serving.supervisor import Child, Supervisor
+
+
+class Command(BaseCommand):
+    help = "Migrate, then run the web server and the job workers."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="The address to listen on (default: 127.0.0.1).")
+        parser.add_argument("--port", type=int, default=8000, help="0 picks a free one (default: 8000).")
+        parser.add_argument(
+            "--workers",
+            type=int,
+            default=min(2, os.cpu_count() or 1),
+            help="Web server processes (default: %(default)s).",
+        )
+
+    def handle(self, *, host: str, port: int, workers: int, **options: Any) -> None:
+        if workers < 1:
+            raise CommandError("--workers must be 1 or more.")
+        listener = web.listen(host, port)
+        ensure_schema()
+        _preload()
+        self.announce(listener)
+        connections.close_all()
+        # The collector writes to every object that it visits, which would copy the shared pages into each child.
+        gc.freeze()
+        servers = [Child("web server", lambda: web.WebWorker(listener).serve()) for _ in range(workers)]
+        queues = [Child(f"{queue} job worker", partial(jobs.work, queue)) for queue in jobs.QUEUES]
+        Supervisor(servers + queues).run()
+
+    def announce(self, listener: socket.socket) -> None:
+        address = web.address_of(listener)
+        self.stdout.write(f"Skillgene is running at {address}/")
+        if path := first_administrator_path():
+            self.stdout.write(
+                f"\nOpen this link to create the first administrator. It works once:\n\n  {address}{path}\n\n"
+            )
+
+
+def _preload() -> None:
+    """Load the middleware and the views here, once, for every child to share."""
+    import_module("config.wsgi")
+    reverse("healthz")

@@ -1,0 +1,1 @@
+"""What `serve` runs: a supervisor that loads Django once, then forks web servers and job workers."""
