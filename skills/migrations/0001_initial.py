@@ -72,12 +72,60 @@ class Migration(migrations.Migration):
             name="Repository",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("source", models.TextField()),
-                ("branch", models.TextField(blank=True)),
-                ("last_commit", models.TextField(blank=True)),
-                ("last_synced_at", models.DateTimeField(blank=True, null=True)),
-                ("last_error", models.TextField(blank=True)),
+                ("source", models.TextField(help_text="A path or URL, without any password.")),
+                ("identity", models.TextField(help_text="The same for every spelling of the source.")),
+                ("branch", models.TextField(blank=True, help_text="Empty follows HEAD.")),
+                ("include", models.JSONField(blank=True, default=list)),
+                ("exclude", models.JSONField(blank=True, default=list)),
+                ("credential", models.TextField(blank=True, help_text="The name of a secret that is held elsewhere.")),
+                (
+                    "trusted",
+                    models.BooleanField(
+                        default=False, help_text="An operator connected it: it may use the server's access."
+                    ),
+                ),
+                (
+                    "connected",
+                    models.BooleanField(default=True, help_text="A disconnected repository keeps its skills."),
+                ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("connected_by", models.TextField(blank=True)),
+                ("connector_key", models.TextField(blank=True)),
+                ("connected_commit", models.TextField(blank=True)),
+                (
+                    "adopt",
+                    models.BooleanField(default=False, help_text="Whether the skills at the connected commit go live."),
+                ),
+                ("adoption_done", models.BooleanField(default=False)),
+                ("last_commit", models.TextField(blank=True)),
+                (
+                    "read_with",
+                    models.TextField(
+                        blank=True,
+                        help_text="Marks the patterns and limits of the last sync. Empty while one is partly stored.",
+                    ),
+                ),
+                (
+                    "last_synced_at",
+                    models.DateTimeField(blank=True, help_text="The last sync that succeeded.", null=True),
+                ),
+                ("last_error", models.TextField(blank=True)),
+                ("warnings", models.JSONField(blank=True, default=list)),
+                (
+                    "scan_state",
+                    models.CharField(
+                        choices=[("idle", "Idle"), ("queued", "Queued"), ("running", "Running")],
+                        default="idle",
+                        max_length=16,
+                    ),
+                ),
+                ("scan_updated_at", models.DateTimeField(blank=True, null=True)),
+                ("scan_done", models.PositiveIntegerField(default=0)),
+                ("scan_total", models.PositiveIntegerField(default=0, help_text="0 until the history has been read.")),
+                (
+                    "scan_result",
+                    models.JSONField(blank=True, default=dict, help_text="As one item of `sync_skills --json`."),
+                ),
                 (
                     "project",
                     models.ForeignKey(
@@ -87,42 +135,6 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name_plural": "repositories",
-            },
-        ),
-        migrations.CreateModel(
-            name="Member",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "role",
-                    models.CharField(
-                        choices=[
-                            ("agent", "Agent"),
-                            ("viewer", "Viewer"),
-                            ("editor", "Editor"),
-                            ("reviewer", "Reviewer"),
-                            ("owner", "Owner"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="memberships",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="members", to="skills.project"
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [models.UniqueConstraint(fields=("project", "user"), name="one_role_per_project")],
             },
         ),
         migrations.CreateModel(
@@ -186,8 +198,49 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Member",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("agent", "Agent"),
+                            ("viewer", "Viewer"),
+                            ("editor", "Editor"),
+                            ("reviewer", "Reviewer"),
+                            ("owner", "Owner"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="members", to="skills.project"
+                    ),
+                ),
+            ],
             options={
-                "constraints": [models.UniqueConstraint(fields=("project", "slug"), name="one_slug_per_project")],
+                "constraints": [models.UniqueConstraint(fields=("project", "user"), name="one_role_per_project")],
             },
+        ),
+        migrations.AddConstraint(
+            model_name="repository",
+            constraint=models.UniqueConstraint(fields=("project", "identity"), name="one_connection_per_source"),
+        ),
+        migrations.AddConstraint(
+            model_name="skill",
+            constraint=models.UniqueConstraint(fields=("project", "slug"), name="one_slug_per_project"),
         ),
     ]

@@ -1,0 +1,31 @@
+from django.db import transaction
+
+from genes.actions.select import go_live
+from genes.models import Gene, GeneRevision
+from skills.access import Actor
+from skills.models import Repository
+
+BATCH = 200
+
+
+def adopt_skills(repository: Repository) -> int:
+    """Select each usable skill's git revision, unless a person has already decided anything about it."""
+    actor = Actor(repository.connected_by, repository.connector_key)
+    reason = f"Adopted at {repository.connected_commit[:12]}, when {repository.source} was connected."
+    undecided = Gene.objects.filter(
+        skill__repository=repository, skill__removed_upstream=False, skill__archived=False, selection=None
+    )
+    gene_ids, adopted = list(undecided.order_by("pk").values_list("pk", flat=True)), 0
+    for start in range(0, len(gene_ids), BATCH):
+        with transaction.atomic():
+            locked = Gene.objects.select_for_update(no_key=True).filter(pk__in=gene_ids[start : start + BATCH])
+            genes = {
+                gene.git_revision_id: gene
+                for gene in locked.order_by("pk")
+                if not gene.selection_id and gene.status != Gene.Status.ARCHIVED
+            }
+            usable = GeneRevision.objects.filter(pk__in=list(genes), problem="", retirement=None)
+            for revision in usable.select_related("snapshot"):
+                go_live(genes[revision.pk], revision, policy="migration", reason=reason, actor=actor, returns_to=None)
+                adopted += 1
+    return adopted

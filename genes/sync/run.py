@@ -1,0 +1,90 @@
+"""One sync of one repository, once its objects can be read."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.db.models.functions import Coalesce
+
+from genes.models import Gene
+from genes.sync.adopt import adopt_skills
+from genes.sync.plan import Known, Plan, make_plan
+from genes.sync.position import is_current, rules_mark
+from genes.sync.result import Problem, Progress, SyncResult
+from genes.sync.writer import Writer
+from skills.git.contents import read_versions
+from skills.git.objects import read_sizes
+from skills.git.patterns import path_filter
+from skills.git.process import Git
+from skills.models import Repository
+from skills.models.base import new_id
+
+NO_SKILLS = "No skill was found: no folder that is synced holds a SKILL.md."
+
+
+@dataclass
+class Run:
+    repository: Repository
+    result: SyncResult
+    progress: Progress
+    dry_run: bool
+
+    def catch_up(self, git: Git, head: str, complete: bool) -> None:
+        repository = self.repository
+        if not self.dry_run:
+            # An attempt that met a damaged cache may have stored some batches.
+            repository.refresh_from_db(fields=["read_with"])
+        if repository.adoption_pending:
+            # What was pushed since the connection has been seen by nobody, so it must not go live.
+            connected = repository.connected_commit
+            target = head if self.dry_run else connected
+            if connected == head or read_sizes(git, [connected]):
+                usable = self._import(git, target, complete)
+                self.result.skills_adopted += usable if self.dry_run else adopt_skills(repository)
+            self._save(adoption_done=True)
+        if not is_current(repository, head):
+            self._import(git, head, complete)
+        self.result.commit = head
+
+    def _import(self, git: Git, head: str, complete: bool) -> int:
+        """Returns how many of the skills that it read are usable."""
+        repository = self.repository
+        since = repository.last_commit if repository.read_with == rules_mark(repository) else ""
+        plan = make_plan(git, repository, head, since, path_filter(repository.include, repository.exclude))
+        skills = {job.track: job.known or Known(new_id(), new_id()) for job in plan.jobs}
+        writer = Writer(repository, self.result, dry_run=self.dry_run)
+        starts = [(job.track, job.start) for job in plan.jobs]
+        total = sum(len(track.steps) - start for track, start in starts)
+        versions = read_versions(git, starts, root_name=repository.name, complete=complete, keep=writer.keep)
+        for done, version in enumerate(versions, 1):
+            writer.add(skills[version.track], version)
+            self.progress(done, total)
+        writer.flag_removed(plan.removed)
+        writer.flush()
+
+        self.result.removed += [known.slug for known in plan.removed]
+        everyone = {*plan.skills, *skills.values()}
+        self.result.problems = sorted(Problem(known.place.path, known.problem) for known in everyone if known.problem)
+        warnings = _warnings(repository, plan) if everyone else [NO_SKILLS, *_warnings(repository, plan)]
+        self._save(last_commit=head, read_with=rules_mark(repository), warnings=warnings)
+        return sum(not (known.problem or known.removed) for known in skills.values())
+
+    def _save(self, **fields: object) -> None:
+        for name, value in fields.items():
+            setattr(self.repository, name, value)
+        if not self.dry_run:
+            self.repository.save(update_fields=list(fields))
+
+
+def _warnings(repository: Repository, plan: Plan) -> list[str]:
+    warnings = [f"{path} is a submodule, and submodules are not scanned." for path in plan.submodules]
+    genes = Gene.objects.filter(project=repository.project_id, skill__removed_upstream=False, skill__archived=False)
+    namesakes = defaultdict(list)
+    for name, slug, owner in genes.values_list(
+        Coalesce("git_revision__name", "name"), "skill_slug", "skill__repository"
+    ):
+        namesakes[name].append((slug, owner))
+    for name, holders in sorted(namesakes.items()):
+        if len(holders) > 1 and repository.pk and any(owner == repository.pk for _, owner in holders):
+            slugs = ", ".join(sorted(slug for slug, _ in holders))
+            warnings.append(f"{len(holders)} skills share the name {name}: {slugs}.")
+    return warnings

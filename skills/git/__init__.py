@@ -1,0 +1,1 @@
+"""Reading skill folders out of git. Nothing here touches the database."""
