@@ -10,12 +10,12 @@ from typing import Any
 
 import yaml
 
-from skills.yaml_text import Reader, TooComplex, storable
+from skills.folders import LFS_POINTER
+from skills.yaml_text import Reader, TooComplex, scrubbed
 
 STANDARD_FIELDS = frozenset({"name", "description", "license", "compatibility", "metadata", "allowed-tools"})
 LENGTH_LIMITS = {"name": 64, "description": 1024, "compatibility": 500}
 
-_LFS_POINTER = "version https://git-lfs.github.com/spec/"
 _OPENING = re.compile(r"\s*+(?P<comments>(?><!--.*?-->\s*+)*+)---[ \t]*+(?=[\r\n]|\Z)", re.S)
 _CLOSING = re.compile(r"[\r\n]---[ \t]*+(?:\r\n?|\n|\Z)")
 _CONFLICT = re.compile(r"\n(?:<{7}|>{7})(?:\s|\Z)")
@@ -43,7 +43,7 @@ class _Unusable(Exception):
 
 def read_manifest(data: bytes, folder_name: str) -> Manifest:
     """What a SKILL.md declares. Never raises: an unusable file comes back with its `problem`."""
-    folder_name = storable(folder_name)
+    folder_name = scrubbed(folder_name)
     warnings: list[str] = []
     try:
         source, body = _split(_decode(data), warnings)
@@ -75,7 +75,7 @@ def _decode(data: bytes) -> str:
         raise _Unusable(f"SKILL.md is not UTF-8 (line {line}). Save it as UTF-8.") from None
     if b"\0" in data:
         raise _Unusable("SKILL.md holds NUL bytes, so it is not UTF-8 text.")
-    if text.startswith(_LFS_POINTER):
+    if data.startswith(LFS_POINTER):
         raise _Unusable("SKILL.md is a Git LFS pointer, not the file itself.")
     return text
 
@@ -146,7 +146,7 @@ def _as_text(written: str) -> str:
     if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'":
         # JavaScript tools escape an emoji as a surrogate pair, which JSON allows and libyaml does not.
         with suppress(ValueError):
-            return storable(json.loads(text))
+            return scrubbed(json.loads(text))
         if text[0] not in text[1:-1]:
             return text[1:-1]
     return _one_line(_COMMENT.sub("", written))

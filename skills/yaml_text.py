@@ -1,25 +1,24 @@
 """YAML read into text, lists and dicts that any JSON column can hold. Scalars stay as they were written."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 import yaml
 
+from skills.text import UNSTORABLE
+
 MAX_DEPTH = 20
 MAX_VALUES = 20_000
 MAX_ALIASED_CHARACTERS = 1_000_000
-
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class TooComplex(Exception):
     pass
 
 
-def storable(text: str) -> str:
+def scrubbed(text: str) -> str:
     """Replace NUL and lone surrogates, which PostgreSQL and UTF-8 cannot hold."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    return UNSTORABLE.sub("\ufffd", text)
 
 
 class Reader:
@@ -55,7 +54,7 @@ class Reader:
         values, characters = self._values, self._characters
         value: Any
         if isinstance(event, yaml.ScalarEvent):
-            value, height = storable(event.value), 0
+            value, height = scrubbed(event.value), 0
             self._spend(1, len(value))
         else:
             self._spend(1, 0)

@@ -1,0 +1,71 @@
+import hashlib
+import random
+import subprocess
+from pathlib import Path
+
+import pytest
+from django.db import connection
+
+from genes.actions.purge import purge_blob
+from genes.actions.switch import set_enabled
+from genes.models import Event
+from genes.verify import find_faults
+from skills.access import OPERATOR, Actor
+from skills.errors import Conflict, Forbidden, Invalid
+from skills.live import build_context
+from skills.store import read_blobs
+from tests.factories import make_gene, make_live, revise
+
+# Random, so that compression leaves it recognisable in the database file.
+SECRET = random.Random(1).randbytes(20_000)
+SHA256 = hashlib.sha256(SECRET).hexdigest()
+
+
+@pytest.fixture
+def leak(gene):
+    return revise(gene, files={".env": SECRET})
+
+
+def purge(actor=OPERATOR, reason="Leaked key"):
+    return purge_blob(sha256=SHA256, reason=reason, actor=actor)
+
+
+def test_a_purge_erases_the_bytes_once_and_is_audited(gene, leak):
+    context = build_context(gene.project_id)
+    assert (purge(), purge()) == (True, False)
+    assert read_blobs([SHA256]) == {}
+    event = Event.objects.get(kind="purge")
+    assert (event.gene, event.reason, event.data) == (gene, "Leaked key", {"sha256": SHA256, "versions": [2]})
+    with pytest.raises(Conflict, match="purged"):
+        make_live(leak)
+    assert build_context(gene.project_id) == context
+    assert list(find_faults()) == []
+
+
+def test_a_file_that_is_live_anywhere_stays(project, leak):
+    other = make_gene(project, "other", files={"key": SECRET})
+    set_enabled(gene=other, enabled=False, reason="Off for now", actor=OPERATOR)
+    with pytest.raises(Conflict, match="live in other"):
+        purge()
+    assert read_blobs([SHA256]) == {SHA256: SECRET}
+
+
+def test_a_purge_needs_a_superuser_and_a_reason(project, leak):
+    with pytest.raises(Forbidden):
+        purge(actor=Actor("owner", "user:1", "owner", project.pk))
+    with pytest.raises(Invalid):
+        purge(reason=" ")
+    assert read_blobs([SHA256]) == {SHA256: SECRET}
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="reads SQLite's files")
+@pytest.mark.django_db(transaction=True)
+def test_no_copy_stays_on_disk(leak):
+    def on_disk():
+        # In another process: closing a file here would release this process's SQLite locks on it.
+        database = Path(connection.settings_dict["NAME"])
+        return SECRET[-40:] in subprocess.check_output(["cat", *database.parent.glob(f"{database.name}*")])
+
+    assert on_disk()
+    purge()
+    assert not on_disk()
