@@ -8,13 +8,16 @@ from django.db import DEFAULT_DB_ALIAS, connections, models
 _AS_THEY_ARE = (models.TextField, models.CharField, models.BooleanField, models.IntegerField)
 
 
-def insert_rows(rows: Sequence[models.Model]) -> None:
+def insert_rows(rows: Sequence[models.Model], *, ignore_conflicts: bool = False) -> None:
     """Like `bulk_create`, except that a key made by the database is not read back."""
     if rows:
         meta = rows[0]._meta
         fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
         columns = ", ".join(f'"{field.column}"' for field in fields)
-        _execute(f"INSERT INTO {meta.db_table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})", rows, fields)
+        sql = f"INSERT INTO {meta.db_table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
+        _execute(sql + (" ON CONFLICT DO NOTHING" if ignore_conflicts else ""), rows, fields)
+        for row in rows:
+            row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
 def update_rows(rows: Sequence[models.Model], names: Sequence[str]) -> None:

@@ -1,6 +1,7 @@
 """One sync of one repository, once its objects can be read."""
 
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from django.db.models.functions import Coalesce
@@ -51,15 +52,16 @@ class Run:
         since = repository.last_commit if repository.read_with == rules_mark(repository) else ""
         plan = make_plan(git, repository, head, since, path_filter(repository.include, repository.exclude))
         skills = {job.track: job.known or Known(new_id(), new_id()) for job in plan.jobs}
-        writer = Writer(repository, self.result, dry_run=self.dry_run)
         starts = [(job.track, job.start) for job in plan.jobs]
         total = sum(len(track.steps) - start for track, start in starts)
-        versions = read_versions(git, starts, root_name=repository.name, complete=complete, keep=writer.keep)
-        for done, version in enumerate(versions, 1):
-            writer.add(skills[version.track], version)
-            self.progress(done, total)
-        writer.flag_removed(plan.removed)
-        writer.flush()
+        with ThreadPoolExecutor(1) as pool:
+            writer = Writer(repository, self.result, pool, dry_run=self.dry_run)
+            versions = read_versions(git, starts, root_name=repository.name, complete=complete, keep=writer.keep)
+            for done, version in enumerate(versions, 1):
+                writer.add(skills[version.track], version)
+                self.progress(done, total)
+            writer.flag_removed(plan.removed)
+            writer.flush()
 
         self.result.removed += [known.slug for known in plan.removed]
         everyone = {*plan.skills, *skills.values()}

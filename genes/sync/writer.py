@@ -1,6 +1,7 @@
 """Stores versions in short transactions, so that reviewers can write between them."""
 
 from collections.abc import Iterable
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 
 from django.db import transaction
@@ -22,7 +23,9 @@ from skills.text import MAX_REASON_LENGTH
 SOURCE = "repo"
 BATCH_VERSIONS = 500
 BATCH_FILES = 20_000
-BATCH_BYTES = 8 << 20
+BATCH_BYTES = 24 << 20
+# A file this large is worth handing to another core to compress.
+THREADED_BYTES = 16 << 10
 TRACKING = ("source", "repository", "path", "commit_sha", "blob_hash", "removed_upstream", "problem")
 
 
@@ -37,8 +40,8 @@ class _Pending:
 class Writer:
     """With `dry_run` it does the same counting and stores nothing."""
 
-    def __init__(self, repository: Repository, result: SyncResult, *, dry_run: bool) -> None:
-        self._repository, self._result, self._dry_run = repository, result, dry_run
+    def __init__(self, repository: Repository, result: SyncResult, pool: Executor, *, dry_run: bool) -> None:
+        self._repository, self._result, self._pool, self._dry_run = repository, result, pool, dry_run
         self._kept: set[str] = set()
         self._previewed: dict[str, Gene] = {}
         self._start_batch()
@@ -47,8 +50,11 @@ class Writer:
         if self._dry_run or sha256 in self._kept:
             return
         self._kept.add(sha256)
-        self._blobs.append(blob := make_blob(sha256, data))
-        self._bytes += len(blob.data or b"")
+        if len(data) < THREADED_BYTES:
+            self._blobs.append(make_blob(sha256, data))
+        else:
+            self._compressing.append(self._pool.submit(make_blob, sha256, data))
+        self._bytes += len(data)
         self._files += 1
         if self._bytes >= BATCH_BYTES or self._files >= BATCH_FILES:
             self.flush()
@@ -78,6 +84,7 @@ class Writer:
                 self.flush()
 
     def flush(self) -> None:
+        self._blobs += [future.result() for future in self._compressing]
         new = [known for known in self._pending if not known.slug]
         if self._dry_run:
             self._preview(new)
@@ -89,6 +96,7 @@ class Writer:
     def _start_batch(self) -> None:
         self._pending: dict[Known, _Pending] = {}
         self._blobs: list[Blob] = []
+        self._compressing: list[Future[Blob]] = []
         self._snapshots: dict[str, Snapshot] = {}
         self._versions = self._files = self._bytes = 0
 
