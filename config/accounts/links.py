@@ -3,6 +3,7 @@
 import secrets
 from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import default_token_generator
 from django.core import signing
@@ -10,6 +11,16 @@ from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
 FIRST_ADMINISTRATOR_LINK_AGE = timedelta(days=1)
+
+
+def base_url() -> str:
+    """Where a link printed by a command should lead: the public address, else where `serve` last listened."""
+    last = settings.DATA_DIR / "address"
+    return settings.PUBLIC_URL or (last.read_text() if last.exists() else "http://127.0.0.1:8000")
+
+
+def remember_address(address: str) -> None:
+    (settings.DATA_DIR / "address").write_text(address)
 
 
 def administrator_exists() -> bool:

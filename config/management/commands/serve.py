@@ -1,6 +1,5 @@
 import gc
 import os
-import socket
 from argparse import ArgumentParser
 from functools import partial
 from importlib import import_module
@@ -10,7 +9,7 @@ from django.core.management import BaseCommand, CommandError
 from django.db import connections
 from django.urls import reverse
 
-from config.accounts.links import first_administrator_path
+from config.accounts import links
 from config.schema import ensure_schema
 from config.serving import jobs, web
 from config.serving.supervisor import Child, Supervisor
@@ -36,7 +35,7 @@ class Command(BaseCommand):
         listener = web.listen(host, port)
         ensure_schema()
         _preload()
-        self.announce(listener)
+        self.announce(web.address_of(listener))
         connections.close_all()
         # The collector writes to every object that it visits, which would copy the shared pages into each child.
         gc.freeze()
@@ -44,13 +43,12 @@ class Command(BaseCommand):
         queues = [Child(f"{queue} job worker", partial(jobs.work, queue)) for queue in jobs.QUEUES]
         Supervisor(servers + queues).run()
 
-    def announce(self, listener: socket.socket) -> None:
-        address = web.address_of(listener)
-        self.stdout.write(f"Skillgene is running at {address}/")
-        if path := first_administrator_path():
-            self.stdout.write(
-                f"\nOpen this link to create the first administrator. It works once:\n\n  {address}{path}\n\n"
-            )
+    def announce(self, address: str) -> None:
+        links.remember_address(address)
+        lines = [f"Skillgene is running at {address}/"]
+        if path := links.first_administrator_path():
+            lines += ["", "Open this link to create the first administrator. It works once:", links.base_url() + path]
+        self.stdout.write("\n".join(lines))
 
 
 def _preload() -> None:
