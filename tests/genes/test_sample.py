@@ -1,0 +1,55 @@
+import subprocess
+
+from genes.actions.projects import ensure_project
+from genes.models import Event, GeneEvaluation, GeneRevision
+from genes.sample.history import create_sample
+from skills.store import read_folder
+from tests.gitrepo import GitRepo
+
+
+def newest_script(slug, path, folder):
+    revision = GeneRevision.objects.filter(skill_slug=slug).latest("version")
+    script = folder / "script.sh"
+    script.write_bytes(read_folder(revision.snapshot)[path].data)
+    return ["sh", script]
+
+
+def test_the_sample_shows_a_live_hotfix_a_rollback_and_waiting_revisions(db):
+    project = create_sample()
+
+    gene = project.genes.get(skill_slug="migration-review")
+    assert project.is_sample
+    assert (gene.live_revision.version, gene.live_revision.parent_revision.version) == (4, 2)
+    assert gene.waiting_revision.version == 6
+    assert gene.events.filter(kind=Event.Kind.ROLLBACK).count() == 1
+    assert project.genes.filter(waiting_revision__isnull=False).count() == 3
+    assert not any(revision.warnings for revision in GeneRevision.objects.all())
+
+
+def test_nothing_in_the_sample_passes_for_real(db):
+    create_sample()
+
+    assert set(GeneEvaluation.objects.values_list("eval_name", flat=True)) == {"Sample data"}
+    names = {*GeneRevision.objects.values_list("created_by", flat=True), *Event.objects.values_list("actor", flat=True)}
+    assert all(name.startswith("Sample ") for name in names)
+
+
+def test_the_sample_is_made_once_and_never_in_a_real_project(db):
+    real = ensure_project(slug="sample")
+
+    sample = create_sample()
+
+    assert create_sample() == sample != real
+    assert (sample.genes.count(), real.genes.count()) == (4, 0)
+
+
+def test_the_sample_scripts_work(db, tmp_path):
+    create_sample()
+    (tmp_path / "a.sql").write_text("CREATE UNIQUE INDEX i ON t (c);\nCREATE INDEX CONCURRENTLY j ON t (c);\n")
+    repo = GitRepo(tmp_path / "repo")
+    repo.commit({"a": "a"}, "Add a")
+
+    find_risks = newest_script("migration-review", "scripts/find_risks.sh", tmp_path)
+    assert subprocess.check_output([*find_risks, "a.sql"], cwd=tmp_path) == b"a.sql:1:CREATE UNIQUE INDEX i ON t (c);\n"
+    changes = newest_script("release-notes", "scripts/changes.sh", tmp_path)
+    assert subprocess.check_output(changes, cwd=repo.path).endswith(b" Add a\n")
