@@ -53,3 +53,8 @@ class Gene(models.Model):
 
     def __str__(self) -> str:
         return self.skill_slug
+
+    @property
+    def differs_from_git(self) -> bool:
+        live, git = self.live_revision, self.git_revision
+        return bool(live and git and live.content_hash != git.content_hash)

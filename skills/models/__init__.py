@@ -1,6 +1,7 @@
 from skills.models.content import Blob, Snapshot
 from skills.models.project import Member, Project
 from skills.models.repository import Repository
+from skills.models.sign_in import SignInAttempt
 from skills.models.skill import Skill
 
-__all__ = ["Blob", "Member", "Project", "Repository", "Skill", "Snapshot"]
+__all__ = ["Blob", "Member", "Project", "Repository", "SignInAttempt", "Skill", "Snapshot"]

@@ -1,0 +1,78 @@
+"""Select and roll back, each behind a page that shows what is live against the target."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+
+from genes.actions.rollback import rollback, rollback_target
+from genes.actions.select import select
+from genes.lineage import drops_live, load_parents
+from genes.models import Gene, GeneRevision
+from genes.pages.base import PageRequest, find_gene, find_revision, project_page, show
+from genes.pages.forms import ReasonForm, submit
+from skills.access import Role
+from skills.errors import Conflict
+
+
+class SelectForm(ReasonForm):
+    expected_selection_id = forms.CharField(widget=forms.HiddenInput, required=False, empty_value=None)
+
+
+class RollbackForm(SelectForm):
+    expected_target_id = forms.CharField(widget=forms.HiddenInput, required=False, empty_value=None)
+
+
+@project_page(Role.REVIEWER, post=Role.REVIEWER)
+def select_page(request: PageRequest, gene: Gene, version: int) -> HttpResponse:
+    revision = find_revision(gene, version)
+    action = partial(select, revision=revision)
+    return _decide(request, gene, SelectForm, action, lambda _: revision, "Select v{}")
+
+
+@project_page(Role.REVIEWER, post=Role.REVIEWER)
+def rollback_page(request: PageRequest, gene: Gene) -> HttpResponse:
+    return _decide(request, gene, RollbackForm, rollback, _rollback_revision, "Roll back to v{}")
+
+
+def _rollback_revision(gene: Gene) -> GeneRevision:
+    if not (target := rollback_target(gene)):
+        live = f"v{gene.live_revision.version} is live" if gene.live_revision else "Nothing is live"
+        raise Conflict(f"{live}, and there is no earlier selection to roll back to.")
+    return target.selected_revision
+
+
+def _decide(
+    request: PageRequest,
+    gene: Gene,
+    form_class: type[SelectForm],
+    action: Callable[..., Any],
+    find_target: Callable[[Gene], GeneRevision],
+    button: str,
+) -> HttpResponse:
+    form = form_class(request.POST if request.method == "POST" else None)
+    status = submit(form, partial(action, gene=gene, actor=request.actor))
+    if form.is_bound:
+        gene = find_gene(request.project, gene.skill_slug)
+    if status is None:
+        messages.success(request, f"{gene.live_revision} is live.")
+        return redirect("evolution", request.project.slug, gene.skill_slug)
+
+    target = find_target(gene)
+    # The form vouches for what this page shows, also when it is shown again after a refusal.
+    form.initial = {"expected_selection_id": gene.selection_id, "expected_target_id": target.pk}
+    form.data = {**request.POST.dict(), **form.initial}
+    context = {"tab": "evolution", "gene": gene, "old": gene.live_revision, "new": target, "form": form}
+    context |= {"button": button.format(target.version), "drops_live": drops_live(gene, target, load_parents(gene))}
+    return show(request, "evolution/confirm.html", context, status)
+
+
+urlpatterns = [
+    path("select/<int:version>/", select_page, name="select"),
+    path("rollback/", rollback_page, name="rollback"),
+]
