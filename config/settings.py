@@ -34,7 +34,7 @@ MAX_SKILL_BYTES = env.number("MAX_SKILL_BYTES", 200 * MB)
 DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_FILE_BYTES * 3 // 2
 
 GIT_HOSTS = env.words("GIT_HOSTS", "github.com gitlab.com bitbucket.org codeberg.org")
-GIT_TIMEOUT = env.number("GIT_TIMEOUT", 60)
+GIT_TIMEOUT = env.number("GIT_TIMEOUT", 30)
 WEBHOOK_HOSTS = env.words("WEBHOOK_HOSTS")
 
 MODEL = env.text("MODEL")

@@ -91,5 +91,7 @@ def _draw(row: LaneRow, state: str) -> SafeString:
     lines += [(lane, f"M{_x(lane)} 0C{_x(lane)} {y - 6} {x} 8 {x} {y}") for lane in row.arriving]
     lines += [(lane, f"M{x} {y}C{x} {y + 20} {_x(lane)} {y + 10} {_x(lane)} {y + 32}V{FAR}") for lane in row.leaving]
     paths = "".join(f'<path class="lane-{lane % COLOURS}" d="{path}"/>' for lane, path in lines)
-    node = f'<circle class="lane-{row.lane % COLOURS} {state}" cx="{x}" cy="{y}" r="{7.5 if state == "live" else 4.5}"/>'
+    node = (
+        f'<circle class="lane-{row.lane % COLOURS} {state}" cx="{x}" cy="{y}" r="{7.5 if state == "live" else 4.5}"/>'
+    )
     return mark_safe(f'<svg class="graph" aria-hidden="true">{paths}{node}</svg>')

@@ -64,4 +64,6 @@ def waiting_count(project: Project) -> str:
 
 @register.simple_tag
 def copyable(text: str) -> SafeString:
-    return format_html('<div class="copyable"><pre>{}</pre><button type="button" class="btn small">Copy</button></div>', text)
+    return format_html(
+        '<div class="copyable"><pre>{}</pre><button type="button" class="btn small">Copy</button></div>', text
+    )
