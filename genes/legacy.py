@@ -72,8 +72,16 @@ def _word(value: Any, column: str) -> str:
     return _text(value, column).strip()
 
 
+def _key(value: Any, column: str) -> str:
+    """Data frames write whole numbers as 42.0 once their column holds a null."""
+    word = _word(str(value) if isinstance(value, float) else value, column)
+    if re.fullmatch(r"\d(?:\.\d+)?e\+\d+", word, re.I):
+        raise Invalid(f"{column}: {word} has been rounded, probably by a spreadsheet. Export the column as text.")
+    return word.removesuffix(".0") if re.fullmatch(r"\d+\.0", word) else word
+
+
 def _id(value: Any, column: str) -> str:
-    if (word := _word(value, column)) and not re.fullmatch(r"\w[\w.:-]{0,199}", word):
+    if (word := _key(value, column)) and not re.fullmatch(r"\w[\w.:-]{0,199}", word):
         raise Invalid(f"{column}: {word[:80]!r} cannot be part of a URL. Use letters, digits and - _ . :")
     return word
 
@@ -137,7 +145,7 @@ READERS: dict[str, Callable[[Any, str], Any]] = {
     "name": _text,
     "description": _text,
     "source": _word,
-    "repo_id": _word,
+    "repo_id": _key,
     "commit_sha": _word,
     "blob_hash": _word,
     "content": check_content,

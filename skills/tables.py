@@ -46,9 +46,12 @@ def csv_rows(text: str, columns: Collection[str]) -> Iterator[Row]:
     """
     lines = io.StringIO(text, newline="")
     known = {_folded(column): column for column in columns}
-    skipped, separator = _find_header(list(islice(lines, HEADER_WITHIN_LINES)), known)
+    top = list(islice(lines, HEADER_WITHIN_LINES))
+    skipped, separator = _find_header(top, known)
+    # Only where the header itself is typed as "a, b" is a space after the separator no part of the cell.
+    spaced = f"{separator} " in top[skipped]
     lines.seek(0)
-    records = _records(islice(lines, skipped, None), separator, skipped)
+    records = _records(islice(lines, skipped, None), separator, spaced, skipped)
     line, cells = next(records)
     header = _names(cells, known, line)
     for line, cells in records:
@@ -94,15 +97,17 @@ def _find_header(lines: list[str], known: dict[str, str]) -> tuple[int, str]:
         separator = max(found, key=found.__getitem__)
         if found[separator] > 1:
             return index, separator
-        if found[separator] and not fallback:
+        if found[separator] and not fallback and '":' not in line:
             fallback = index, separator
     if not fallback:
-        raise Invalid(f"Line 1: there is no header row naming the columns ({', '.join(known.values())}).")
+        raise Invalid(
+            f"Line 1: this is neither JSON nor CSV with a header naming the columns ({', '.join(known.values())})."
+        )
     return fallback
 
 
-def _records(lines: Iterator[str], separator: str, skipped: int) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(lines, delimiter=separator, strict=True)
+def _records(lines: Iterator[str], separator: str, spaced: bool, skipped: int) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
     line = skipped + 1
     try:
         for cells in reader:

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef
 
 from genes.actions.create_skill import taken_slugs
-from genes.actions.migrate import BATCH, begin_histories, main_entry
+from genes.actions.migrate import BATCH, begin_histories, main_entry, store_contents
 from genes.actions.projects import ensure_project
 from genes.legacy import refuse_faults
 from genes.models import Event, GeneRevision, Origin
@@ -45,8 +45,9 @@ def load_skills(*, rows: Sequence[Row], project_slug: str, actor: Actor) -> list
         else:
             new.append(skill)
     refuse_faults(faults)
-    begin_histories(new, actor)
-    return Skill.objects.bulk_create(new, batch_size=BATCH)
+    store_contents(new)
+    begin_histories(Skill.objects.bulk_create(new, batch_size=BATCH), actor)
+    return new
 
 
 def _projects(uuids: list[UUID | None], slug: str) -> dict[UUID | None, Project]:

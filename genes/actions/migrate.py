@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from django.db import transaction
+from django.db.models import OuterRef
 
 from genes.legacy import check_content, check_slug, refuse_faults
 from genes.models import Event, Gene, GeneRevision, GeneSelection, Origin
@@ -37,6 +38,7 @@ def give_genes(*, actor: Actor, skill_id: str | None = None) -> list[Skill]:
         except Refused as refusal:
             faults.append(f"Skill {skill.pk} in {skill.project.slug}: {refusal}")
     refuse_faults(faults)
+    store_contents(skills)
     for revision in begin_histories(skills, actor):
         materialise(
             skill_id=revision.skill_id,
@@ -48,26 +50,34 @@ def give_genes(*, actor: Actor, skill_id: str | None = None) -> list[Skill]:
     return skills
 
 
-def begin_histories(skills: Sequence[Skill], actor: Actor) -> list[GeneRevision]:
-    """Store each skill's content as its selected revision 1, and set its `snapshot` without saving it.
-
-    The caller holds the projects' locks. Foreign keys are checked at commit, so a skill may be inserted afterwards.
-    """
-    revisions: list[GeneRevision] = []
+def store_contents(skills: Sequence[Skill]) -> None:
+    """Store each skill's content as a folder of one file, and set its `snapshot` without saving it."""
     for start in range(0, len(skills), BATCH):
-        batch = skills[start : start + BATCH]
-        entries = [main_entry(skill) for skill in batch]
-        snapshots = [make_snapshot([entry]) for entry in entries]
-        blobs = [make_blob(entry.sha256, skill.content.encode()) for skill, entry in zip(batch, entries, strict=True)]
+        blobs, snapshots = [], []
+        for skill in skills[start : start + BATCH]:
+            entry = main_entry(skill)
+            blobs.append(make_blob(entry.sha256, skill.content.encode()))
+            snapshots.append(make_snapshot([entry]))
+            skill.snapshot = skill.snapshot or snapshots[-1]
         save_content(blobs, snapshots)
-        for skill, snapshot in zip(batch, snapshots, strict=True):
-            skill.snapshot = skill.snapshot or snapshot
-        genes, first, selections, events = zip(*(_history(skill, actor) for skill in batch), strict=True)
+
+
+def begin_histories(skills: Sequence[Skill], actor: Actor) -> list[GeneRevision]:
+    """Make each skill's snapshot its selected revision 1. The caller holds the projects' locks."""
+    revisions: list[GeneRevision] = []
+    active = GeneSelection.objects.filter(gene=OuterRef("pk"), active=True)
+    for start in range(0, len(skills), BATCH):
+        histories = (_history(skill, actor) for skill in skills[start : start + BATCH])
+        genes, first, selections, events = zip(*histories, strict=True)
         Gene.objects.bulk_create(genes)
         revisions += GeneRevision.objects.bulk_create(first)
         GeneSelection.objects.bulk_create(selections)
         Event.objects.bulk_create(events)
-    for project_id in {skill.project_id for skill in skills}:
+        # Set last: while any reference dangles, SQLite scans the unindexed referring tables on every insert.
+        Gene.objects.filter(pk__in=[gene.pk for gene in genes]).update(
+            selection=active.values("pk"), live_revision=active.values("selected_revision")
+        )
+    for project_id in sorted({skill.project_id for skill in skills}):
         count_decision(project_id)
     return revisions
 
@@ -105,5 +115,4 @@ def _history(skill: Skill, actor: Actor) -> tuple[Gene, GeneRevision, GeneSelect
     )
     details = {"selection_id": selection.pk, "policy": POLICY, "evidence": selection.evidence}
     event = Event(kind=Event.Kind.SELECT, revision_id=revision.pk, actor=actor.name, data=details, **decision)
-    gene.selection_id, gene.live_revision_id = selection.pk, revision.pk
     return gene, revision, selection, event

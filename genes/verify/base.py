@@ -8,6 +8,8 @@ from django.db.models.lookups import Exact
 
 T = TypeVar("T")
 BATCH = 500
+# Each fault, with the condition that finds it.
+Rules = dict[str, Any]
 
 
 def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
@@ -22,7 +24,7 @@ def differs(field: str, other: Any) -> Q:
     return ~Q(Exact(*(Coalesce(side, Value(""), output_field=TextField()) for side in sides)))
 
 
-def broken(rows: QuerySet, label: str, fields: list[str], rules: dict[str, Q]) -> Iterator[str]:
+def broken(rows: QuerySet, label: str, fields: list[str], rules: Rules) -> Iterator[str]:
     """A line for each row that matches a rule, named by formatting `label` with its `fields`."""
     for fault, condition in rules.items():
         for values in rows.filter(condition).values_list(*fields).iterator():

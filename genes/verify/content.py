@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from typing import Any
 
 import zstandard
 
@@ -15,7 +16,7 @@ from skills.models import Blob, Skill, Snapshot
 BLOBS_AT_ONCE = 4
 
 
-def _unpacked(data: bytes, size: int) -> bytes | None:
+def _unpacked(data: Any, size: int) -> bytes | None:
     """A damaged header may claim any size, so it is checked before memory is set aside."""
     try:
         return zstandard.decompress(data) if zstandard.frame_content_size(data) == size else None

@@ -8,12 +8,12 @@ from django.db.models.expressions import RawSQL
 from django.db.models.functions import Coalesce
 
 from genes.models import Event, Gene, GeneRevision, GeneSelection, Origin
-from genes.verify.base import broken, differs
+from genes.verify.base import Rules, broken, differs
 from genes.waiting import WAITING
 from skills.models import Skill, Snapshot
 
 
-def _broken_genes(rules: dict[str, Q]) -> Iterator[str]:
+def _broken_genes(rules: Rules) -> Iterator[str]:
     return broken(Gene.objects.all(), "Gene {}/{}", ["project__slug", "skill_slug"], rules)
 
 

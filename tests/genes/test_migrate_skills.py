@@ -98,6 +98,11 @@ def test_missing_columns_come_from_the_frontmatter(migrate):
     assert "not loaded: 'colour'" in output
 
 
+def test_whole_numbers_from_a_data_frame_lose_their_point(migrate):
+    migrate(as_lines([{**TIDES, "id": 7.0, "repo_id": "42.0", "enabled": 1.0}]))
+    assert stored("tide-table") == TIDES
+
+
 def test_csv_nulls_are_empty(migrate):
     migrate("slug,content,repo_id,metadata,project_uuid\na,Text,NULL,\\N,NULL")
     assert Skill.objects.values_list("repo_id", "metadata").get() == ("", {})
@@ -140,6 +145,7 @@ def test_a_row_never_overwrites_a_skill(migrate, change, error):
         ({"slug": "TIDE-table"}, "slug: 'TIDE-table' is also on line 1"),
         ({"id": "7"}, "id: '7' is also on line 1"),
         ({"id": "a/b"}, "id: 'a/b' cannot be part of a URL"),
+        ({"repo_id": "1.23457E+17"}, "repo_id: .* has been rounded"),
         ({"content": " "}, "content: must not be blank"),
         ({"content": "a\0"}, "content: holds a NUL"),
         ({"content": "a" * 3_000_000}, "SKILL.md has 3,000,000 bytes"),

@@ -40,7 +40,7 @@ def test_json_rows_know_their_lines(text):
 @pytest.mark.parametrize(
     ("text", "error"),
     [
-        ("a,b\n1,2", "Line 1: there is no header"),
+        ("a,b\n1,2", "Line 1: this is neither JSON nor CSV"),
         ("slug,Slug\n1,2", "Line 1: the column “slug” appears more than once"),
         ('slug,repo_id\n"a\nb",1\nc,d,e', "Line 4: 3 cells"),
         ('slug,repo_id\na,1\nb,"cut\noff', "Line 3: a quoted cell"),
@@ -52,6 +52,11 @@ def test_json_rows_know_their_lines(text):
 def test_faults_name_their_line(text, error):
     with pytest.raises(Invalid, match=error):
         read(text)
+
+
+def test_spaces_after_separators_follow_the_header():
+    assert read('slug, repo_id\na, "b, c"')[0].values["repo_id"] == "b, c"
+    assert read("slug,repo_id\na, b")[0].values["repo_id"] == " b"
 
 
 def test_other_encodings_are_refused_rather_than_guessed():

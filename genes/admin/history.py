@@ -1,0 +1,42 @@
+from django.contrib import admin
+
+from genes.admin.actions import ON_REVISIONS
+from genes.admin.content import file_list
+from genes.models import Event, GeneEvaluation, GeneRevision, GeneSelection
+from skills.admin import site
+from skills.admin.base import TableAdmin
+
+
+@admin.register(GeneRevision, site=site)
+class RevisionAdmin(TableAdmin):
+    columns = ["is_live", "origin", "mutation_reason", "created_by", "commit_sha", "created_at"]
+    prefetch = ["gene"]
+    search_fields = ["revision_id__exact", "skill_slug", "mutation_reason", "created_by", "^commit_sha"]
+    readonly_fields = ["files"]
+    actions = ON_REVISIONS
+
+    @admin.display(description="live", boolean=True)
+    def is_live(self, revision: GeneRevision) -> bool:
+        return revision.gene.live_revision_id == revision.pk
+
+    def files(self, revision: GeneRevision) -> str:
+        return file_list(revision.snapshot)
+
+
+@admin.register(GeneEvaluation, site=site)
+class EvaluationAdmin(TableAdmin):
+    columns = ["revision", "eval_name", "dataset_ref", "passed", "sample_count", "submitted_by", "evaluated_at"]
+    search_fields = ["evaluation_id__exact", "gene__skill_slug", "eval_name", "metric_name", "dataset_ref"]
+
+
+@admin.register(GeneSelection, site=site)
+class SelectionAdmin(TableAdmin):
+    columns = ["project", "active", "policy", "reason", "selected_at"]
+    prefetch = ["selected_revision"]
+    search_fields = ["selection_id__exact", "gene__skill_slug", "policy", "reason", "selected_by"]
+
+
+@admin.register(Event, site=site)
+class EventAdmin(TableAdmin):
+    columns = ["project", "gene", "previous", "revision", "reason", "at"]
+    search_fields = ["gene__skill_slug", "actor", "reason"]

@@ -1,0 +1,99 @@
+"""A read-only admin that suits any table, however large."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any
+
+from django.contrib import admin
+from django.core.paginator import Paginator
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.http import urlencode
+from django.utils.text import capfirst
+
+from skills.admin import columns
+from skills.admin.sites import site
+
+ROWS_COUNTED_AHEAD = 10_000
+
+
+class NearPaginator(Paginator):
+    """Counts only as far as `horizon`, which moves on with the page."""
+
+    object_list: QuerySet
+    horizon = ROWS_COUNTED_AHEAD
+
+    @cached_property
+    def count(self) -> int:
+        return self.object_list.order_by().values("pk")[: self.horizon].count()
+
+
+class TableAdmin(admin.ModelAdmin):
+    """Whatever a subclass leaves unset is worked out from the model."""
+
+    columns: list[str] = []
+    # Relations that a row's name or cells follow beyond its own columns.
+    prefetch: list[str] = []
+
+    change_form_template = "admin/table_row.html"
+    change_list_template = "admin/table_list.html"
+    list_per_page = 50
+    # Related rows are fetched for one page; a join would be sorted along with the whole table.
+    list_select_related = ()
+    show_facets = admin.ShowFacets.NEVER
+    show_full_result_count = False
+
+    def __init__(self, model: type[Model], admin_site: admin.AdminSite) -> None:
+        super().__init__(model, admin_site)
+        names = self.columns or columns.list_columns(model)
+        self.list_display = ["__str__", *(columns.cell(model, name) for name in names)]
+        self.list_filter = self.list_filter or columns.filters(model)  # type: ignore[misc]
+        self.search_fields = self.search_fields or columns.search_fields(model)  # type: ignore[misc]
+        self.fields = [*(field.name for field in columns.shown_fields(model)), *self.readonly_fields]  # type: ignore[misc]
+        self.prefetch = [*self.prefetch, *(f.name for f in model._meta.fields if f.is_relation and f.name in names)]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+    def get_ordering(self, request: HttpRequest) -> Any:
+        return self.ordering or self.opts.ordering or ["-pk"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        light = [field.name for field in columns.shown_fields(self.model) if not columns.is_bulky(field)]
+        rows = super().get_queryset(request).only(*light)
+        return rows.prefetch_related(*self.prefetch)
+
+    def get_paginator(self, request: HttpRequest, queryset: QuerySet, per_page: int, *_: Any, **__: Any) -> Paginator:
+        paginator, page = NearPaginator(queryset, per_page), request.GET.get("p", "")
+        paginator.horizon += per_page * (int(page) - 1) if page.isdecimal() and len(page) < 9 else 0
+        return paginator
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": capfirst(self.opts.verbose_name_plural)})
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **options: Any
+    ) -> HttpResponse:
+        context["row_actions"] = self.get_action_choices(request, [])
+        context["related_lists"] = list(self._related_lists(context["original"]))
+        return super().render_change_form(request, context, *args, **options)
+
+    def _related_lists(self, row: Model) -> Iterator[tuple[str, str]]:
+        relations = [rel for rel in self.opts.related_objects if site.is_registered(rel.related_model)]
+        for relation in relations:
+            meta, field = relation.related_model._meta, relation.field
+            twice = sum(other.related_model is relation.related_model for other in relations) > 1
+            label = f"{meta.verbose_name_plural} by {field.verbose_name}" if twice else meta.verbose_name_plural
+            listing = reverse(f"admin:{meta.app_label}_{meta.model_name}_changelist")
+            yield str(label), f"{listing}?{urlencode({field.name: row.pk})}"
+
+
+def register_the_rest(models: Iterable[type[Model]]) -> None:
+    site.register([model for model in models if not site.is_registered(model)], TableAdmin)
