@@ -1,27 +1,45 @@
 """The live side of a skill: the one place that writes it, and the context that agents read from it."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db.models import F, QuerySet
-from django.utils import timezone
 
+from skills.bulk import update_rows
 from skills.models import Project, Skill, Snapshot
-from skills.store import check_whole, read_main
+from skills.store import check_whole, read_mains
+
+
+class Live(NamedTuple):
+    skill_id: str
+    snapshot: Snapshot
+    name: str
+    description: str
+    metadata: Any
 
 
 def materialise(*, skill_id: str, snapshot: Snapshot, name: str, description: str, metadata: Any) -> None:
-    """Write a skill's live columns. Only a selection calls this, inside its transaction."""
-    if len(snapshot.files) > 1:
-        check_whole(snapshot)
-    Skill.objects.filter(pk=skill_id).update(
-        name=name,
-        description=description,
-        metadata=metadata,
-        content=read_main(snapshot).decode(),
-        snapshot=snapshot,
-        updated_at=timezone.now(),
-    )
+    materialise_all([Live(skill_id, snapshot, name, description, metadata)])
+
+
+def materialise_all(skills: Sequence[Live]) -> None:
+    """Write skills' live columns. Only a selection calls this, inside its transaction."""
+    if folders := [live.snapshot for live in skills if len(live.snapshot.files) > 1]:
+        check_whole(*folders)
+    mains = read_mains([live.snapshot for live in skills])
+    rows = [
+        Skill(
+            id=live.skill_id,
+            name=live.name,
+            description=live.description,
+            metadata=live.metadata,
+            content=main.decode(),
+            snapshot_id=live.snapshot.pk,
+        )
+        for live, main in zip(skills, mains, strict=True)
+    ]
+    update_rows(rows, ("name", "description", "metadata", "content", "snapshot", "updated_at"))
 
 
 def count_decision(project_id: UUID) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import zstandard
 
+from skills.bulk import insert_rows
 from skills.errors import Conflict
 from skills.folders import Entry, File, Folder, snapshot_hash
 from skills.models import Blob, Snapshot
@@ -26,8 +27,8 @@ def make_snapshot(entries: Iterable[Entry]) -> Snapshot:
 
 def save_content(blobs: Sequence[Blob], snapshots: Sequence[Snapshot]) -> None:
     """Store what is not stored yet. The fixed order keeps two PostgreSQL writers from deadlocking."""
-    Blob.objects.bulk_create(sorted(blobs, key=lambda blob: blob.pk), ignore_conflicts=True)
-    Snapshot.objects.bulk_create(sorted(snapshots, key=lambda snapshot: snapshot.pk), ignore_conflicts=True)
+    insert_rows(sorted(blobs, key=lambda blob: blob.pk), ignore_conflicts=True)
+    insert_rows(sorted(snapshots, key=lambda snapshot: snapshot.pk), ignore_conflicts=True)
 
 
 def iter_blobs(hashes: Iterable[str]) -> Iterator[tuple[str, bytes]]:
@@ -57,12 +58,19 @@ def read_folder(snapshot: Snapshot) -> Folder:
 
 def read_main(snapshot: Snapshot) -> bytes:
     """The bytes of SKILL.md; none for a revision that was refused its content."""
-    main = snapshot.main
-    return read_entries([main])[main.path].data if main else b""
+    return read_mains([snapshot])[0]
 
 
-def check_whole(snapshot: Snapshot) -> None:
+def read_mains(snapshots: Sequence[Snapshot]) -> list[bytes]:
+    mains = [snapshot.main for snapshot in snapshots]
+    blobs = read_blobs(main.sha256 for main in mains if main)
+    if gone := [main.path for main in mains if main and main.sha256 not in blobs]:
+        raise Purged(f"The content of {gone[0]} was purged.")
+    return [blobs[main.sha256] if main else b"" for main in mains]
+
+
+def check_whole(*snapshots: Snapshot) -> None:
     """Refuse a snapshot that has lost a file to a purge."""
     purged = set(Blob.objects.filter(data__isnull=True).values_list("pk", flat=True))
-    if gone := [entry.path for entry in snapshot.entries if entry.sha256 in purged]:
+    if gone := [entry.path for snapshot in snapshots for entry in snapshot.entries if entry.sha256 in purged]:
         raise Purged(f"The content of {gone[0]} was purged.")

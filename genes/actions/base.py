@@ -34,8 +34,13 @@ def update_gene(gene: Gene, **fields: Any) -> None:
     gene.waiting_revision_id = refresh_waiting([gene.pk])[gene.pk]
 
 
+def event(kind: str, gene: Gene, actor: Actor, reason: str, **fields: Any) -> Event:
+    """A decision, not yet saved. `fields` are Event's `revision`, `previous` and `data`."""
+    return Event(project_id=gene.project_id, gene=gene, kind=kind, actor=actor.name, reason=reason, **fields)
+
+
 def record(kind: str, gene: Gene, actor: Actor, reason: str, **fields: Any) -> Event:
-    """Append a decision to the audit log. `fields` are Event's `revision`, `previous` and `data`."""
-    return Event.objects.create(
-        project_id=gene.project_id, gene=gene, kind=kind, actor=actor.name, reason=reason, **fields
-    )
+    """Append a decision to the audit log."""
+    decision = event(kind, gene, actor, reason, **fields)
+    decision.save()
+    return decision

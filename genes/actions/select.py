@@ -1,12 +1,15 @@
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 from django.db import transaction
 
-from genes.actions.base import lock_gene, record, require_open, require_own, update_gene
-from genes.models import Event, Gene, GeneRevision, GeneSelection, Retirement
+from genes.actions.base import event, lock_gene, require_open, require_own
+from genes.models import Event, Gene, GeneEvaluation, GeneRevision, GeneSelection, Retirement
+from genes.waiting import refresh_waiting
 from skills.access import Actor, Role
+from skills.bulk import insert_rows, update_rows
 from skills.errors import Conflict, Stale
-from skills.live import count_decision, materialise
+from skills.live import Live, count_decision, materialise_all
 from skills.text import required
 
 # For a caller that did not look at the active selection. None means "I saw that there was none".
@@ -55,37 +58,63 @@ def require_selectable(gene: Gene, revision: GeneRevision) -> None:
         raise Conflict(f"v{revision.version} is retired. Restore it first.")
 
 
-def evidence_for(revision: GeneRevision) -> dict[str, Any]:
-    return {"evaluations": list(revision.evaluations.order_by("-evaluated_at").values(*EVIDENCE_FIELDS)[:20])}
+def evidence_for(revisions: Sequence[GeneRevision]) -> dict[str, dict[str, Any]]:
+    """Each revision's latest evaluations, by revision id."""
+    evidence: dict[str, dict[str, Any]] = {revision.pk: {"evaluations": []} for revision in revisions}
+    evaluations = GeneEvaluation.objects.order_by("-evaluated_at").values(*EVIDENCE_FIELDS)
+    evaluated: Iterable[str] = list(evidence)
+    if len(revisions) > 1:
+        evaluated = GeneEvaluation.objects.filter(revision__in=evaluated).values_list("revision", flat=True).distinct()
+    for revision_id in evaluated:
+        evidence[revision_id]["evaluations"] = list(evaluations.filter(revision=revision_id)[:20])
+    return evidence
+
+
+class Choice(NamedTuple):
+    gene: Gene
+    revision: GeneRevision
+    returns_to: str | None = None
 
 
 def go_live(
     gene: Gene, revision: GeneRevision, *, policy: str, reason: str, actor: Actor, returns_to: str | None
 ) -> GeneSelection:
-    """Append the selection of a locked gene and hand its revision to the agents."""
-    if gene.selection_id:
-        GeneSelection.objects.filter(pk=gene.selection_id).update(active=False)
-    selection = GeneSelection.objects.create(
-        gene=gene,
-        selected_revision=revision,
-        project_id=gene.project_id,
-        policy=policy,
-        reason=reason,
-        selected_by=actor.name,
-        selector_key=actor.key,
-        returns_to_id=returns_to,
-        evidence=evidence_for(revision),
-    )
-    materialise(
-        skill_id=gene.skill_id,
-        snapshot=revision.snapshot,
-        name=revision.name,
-        description=revision.description,
-        metadata=revision.metadata,
-    )
-    count_decision(gene.project_id)
+    return go_live_all([Choice(gene, revision, returns_to)], policy=policy, reason=reason, actor=actor)[0]
+
+
+def go_live_all(choices: Sequence[Choice], *, policy: str, reason: str, actor: Actor) -> list[GeneSelection]:
+    """Append a selection to each of one project's locked genes, and hand their revisions to the agents."""
+    genes = [choice.gene for choice in choices]
+    if replaced := [gene.selection_id for gene in genes if gene.selection_id]:
+        GeneSelection.objects.filter(pk__in=replaced).update(active=False)
+    evidence = evidence_for([choice.revision for choice in choices])
     kind = Event.Kind.ROLLBACK if policy == GeneSelection.ROLLBACK else Event.Kind.SELECT
-    details = {"selection_id": selection.pk, "policy": policy, "evidence": selection.evidence}
-    record(kind, gene, actor, reason, revision=revision, previous_id=gene.live_revision_id, data=details)
-    update_gene(gene, selection=selection, live_revision=revision, name=revision.name, description=revision.description)
-    return selection
+    selections, events = [], []
+    for gene, revision, returns_to in choices:
+        selection = GeneSelection(
+            gene=gene,
+            selected_revision=revision,
+            project_id=gene.project_id,
+            policy=policy,
+            reason=reason,
+            selected_by=actor.name,
+            selector_key=actor.key,
+            returns_to_id=returns_to,
+            evidence=evidence[revision.pk],
+        )
+        selections.append(selection)
+        details = {"selection_id": selection.pk, "policy": policy, "evidence": selection.evidence}
+        events.append(
+            event(kind, gene, actor, reason, revision=revision, previous_id=gene.live_revision_id, data=details)
+        )
+        gene.selection, gene.live_revision, gene.updated_at = selection, revision, selection.selected_at
+        gene.name, gene.description = revision.name, revision.description
+    insert_rows(selections)
+    materialise_all([Live(g.skill_id, r.snapshot, r.name, r.description, r.metadata) for g, r, _ in choices])
+    count_decision(genes[0].project_id)
+    insert_rows(events)
+    update_rows(genes, ("selection", "live_revision", "name", "description", "updated_at"))
+    waiting = refresh_waiting([gene.pk for gene in genes])
+    for gene in genes:
+        gene.waiting_revision_id = waiting[gene.pk]
+    return selections

@@ -400,6 +400,69 @@ class Migration(migrations.Migration):
                 to="genes.geneselection",
             ),
         ),
+        migrations.CreateModel(
+            name="Run",
+            fields=[
+                (
+                    "run_id",
+                    models.TextField(
+                        default=skills.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("kind", models.CharField(choices=[("evolve", "Evolve"), ("evaluate", "Evaluate")], max_length=16)),
+                ("title", models.TextField()),
+                ("request", models.JSONField(default=dict)),
+                (
+                    "state",
+                    models.JSONField(
+                        blank=True, default=dict, help_text="The work done so far, from which a run resumes."
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("passed", "Passed"),
+                            ("failed", "Not passed"),
+                            ("stopped", "Stopped"),
+                            ("paused", "Paused"),
+                            ("interrupted", "Interrupted"),
+                        ],
+                        default="queued",
+                        max_length=16,
+                    ),
+                ),
+                ("message", models.TextField(blank=True, help_text="What it is doing, or why it ended.")),
+                ("tokens", models.PositiveBigIntegerField(default=0)),
+                ("started_by", models.TextField()),
+                ("starter_key", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("heartbeat_at", models.DateTimeField(blank=True, null=True)),
+                ("stop_requested", models.BooleanField(default=False)),
+                ("attempt", models.PositiveIntegerField(default=1)),
+                (
+                    "gene",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="runs",
+                        to="genes.gene",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="runs",
+                        to="skills.project",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="generevision",
             constraint=models.UniqueConstraint(fields=("gene", "version"), name="one_revision_per_version"),
@@ -437,5 +500,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="gene",
             constraint=models.UniqueConstraint(fields=("project", "skill_slug"), name="one_gene_per_slug"),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(fields=["project", "kind", "run_id"], name="runs_by_project"),
         ),
     ]

@@ -1,7 +1,18 @@
 from genes.models.evaluation import GeneEvaluation
 from genes.models.event import Event
+from genes.models.evolver import Run
 from genes.models.gene import Gene
 from genes.models.revision import GeneEdge, GeneRevision, Origin, Retirement
 from genes.models.selection import GeneSelection
 
-__all__ = ["Event", "Gene", "GeneEdge", "GeneEvaluation", "GeneRevision", "GeneSelection", "Origin", "Retirement"]
+__all__ = [
+    "Event",
+    "Gene",
+    "GeneEdge",
+    "GeneEvaluation",
+    "GeneRevision",
+    "GeneSelection",
+    "Origin",
+    "Retirement",
+    "Run",
+]

@@ -1,6 +1,6 @@
 from django.db import transaction
 
-from genes.actions.select import go_live
+from genes.actions.select import Choice, go_live_all
 from genes.models import Gene, GeneRevision
 from skills.access import Actor
 from skills.models import Repository
@@ -25,7 +25,6 @@ def adopt_skills(repository: Repository) -> int:
                 if not gene.selection_id and gene.status != Gene.Status.ARCHIVED
             }
             usable = GeneRevision.objects.filter(pk__in=list(genes), problem="", retirement=None)
-            for revision in usable.select_related("snapshot"):
-                go_live(genes[revision.pk], revision, policy="migration", reason=reason, actor=actor, returns_to=None)
-                adopted += 1
+            if choices := [Choice(genes[revision.pk], revision) for revision in usable.select_related("snapshot")]:
+                adopted += len(go_live_all(choices, policy="migration", reason=reason, actor=actor))
     return adopted
