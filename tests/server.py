@@ -26,8 +26,8 @@ MANAGE = (sys.executable, str(ROOT / "manage.py"))
 PATIENCE = 120
 
 
-def wait_until(condition, what):
-    deadline = time.monotonic() + PATIENCE
+def wait_until(condition, what, seconds=PATIENCE):
+    deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}."
         time.sleep(0.01)

@@ -1,0 +1,17 @@
+from django.db.migrations.recorder import MigrationRecorder
+
+from config.schema import ensure_schema
+
+
+def test_a_current_schema_costs_one_query(db, django_assert_num_queries):
+    with django_assert_num_queries(1):
+        ensure_schema()
+
+
+def test_a_pending_migration_makes_the_server_unready_but_not_unhealthy(client, db):
+    assert client.get("/readyz").status_code == 200
+
+    MigrationRecorder.Migration.objects.filter(app="genes").delete()
+
+    assert client.get("/readyz").status_code == 503
+    assert client.get("/healthz").status_code == 200
