@@ -36,13 +36,17 @@ class _Handler(BaseHTTPRequestHandler):
             server.login
             and self.headers["Authorization"] != "Basic " + base64.b64encode(server.login.encode()).decode()
         ):
-            self.wfile.write(b'HTTP/1.0 401 Unauthorized\r\nWWW-Authenticate: Basic realm="git"\r\n\r\n')
+            self._answer(b"401", b'WWW-Authenticate: Basic realm="git"', b"")
         else:
-            answer = self._backend(body)
-            status = answer[8:11] if answer.startswith(b"Status: ") else b"200"
-            self.wfile.write(b"HTTP/1.0 " + status + b" -\r\n" + answer)
+            headers, _, content = self._backend(body).partition(b"\r\n\r\n")
+            self._answer(headers[8:11] if headers.startswith(b"Status: ") else b"200", headers, content)
 
     do_POST = do_GET
+
+    def _answer(self, status, headers, content):
+        self.wfile.write(
+            b"HTTP/1.0 %b -\r\n%b\r\nContent-Length: %d\r\n\r\n%b" % (status, headers, len(content), content)
+        )
 
     def _backend(self, body):
         path, _, query = self.path.partition("?")

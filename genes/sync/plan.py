@@ -44,6 +44,7 @@ class Known:
     problem: str = ""
     revision_id: str | None = None  # The parent of its next git revision.
     state: State | None = None
+    name: str = ""  # Set once this run has read its SKILL.md.
 
 
 class Job(NamedTuple):
@@ -155,7 +156,7 @@ def _standing(track: Track) -> tuple[bool, int, str]:
 def _in_slug_order(jobs: list[Job]) -> list[Job]:
     """Of folders with one name, the least hidden gets it as its slug. The others wait until every name is given out."""
     seen: Counter[str] = Counter()
-    turns = {}
+    turns: dict[Track, tuple[int, int]] = {}
     for job in sorted(jobs, key=lambda job: _standing(job.track)):
         name = job.track.place.folder_name.casefold()
         seen[name] += 1

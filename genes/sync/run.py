@@ -8,7 +8,7 @@ from django.db.models.functions import Coalesce
 
 from genes.models import Gene
 from genes.sync.adopt import adopt_skills
-from genes.sync.plan import Known, Plan, make_plan
+from genes.sync.plan import Known, make_plan
 from genes.sync.position import is_current, rules_mark
 from genes.sync.result import Problem, Progress, SyncResult
 from genes.sync.writer import Writer
@@ -66,7 +66,8 @@ class Run:
         self.result.removed += [known.slug for known in plan.removed]
         everyone = {*plan.skills, *skills.values()}
         self.result.problems = sorted(Problem(known.place.path, known.problem) for known in everyone if known.problem)
-        warnings = _warnings(repository, plan) if everyone else [NO_SKILLS, *_warnings(repository, plan)]
+        warnings = [f"{path} is a submodule, and submodules are not scanned." for path in plan.submodules]
+        warnings += _shared_names(repository, everyone) if everyone else [NO_SKILLS]
         self._save(last_commit=head, read_with=rules_mark(repository), warnings=warnings)
         return sum(not (known.problem or known.removed) for known in skills.values())
 
@@ -77,16 +78,18 @@ class Run:
             self.repository.save(update_fields=list(fields))
 
 
-def _warnings(repository: Repository, plan: Plan) -> list[str]:
-    warnings = [f"{path} is a submodule, and submodules are not scanned." for path in plan.submodules]
-    genes = Gene.objects.filter(project=repository.project_id, skill__removed_upstream=False, skill__archived=False)
-    namesakes = defaultdict(list)
-    for name, slug, owner in genes.values_list(
-        Coalesce("git_revision__name", "name"), "skill_slug", "skill__repository"
-    ):
-        namesakes[name].append((slug, owner))
-    for name, holders in sorted(namesakes.items()):
-        if len(holders) > 1 and repository.pk and any(owner == repository.pk for _, owner in holders):
-            slugs = ", ".join(sorted(slug for slug, _ in holders))
-            warnings.append(f"{len(holders)} skills share the name {name}: {slugs}.")
-    return warnings
+def _shared_names(repository: Repository, own: set[Known]) -> list[str]:
+    """The run's own view goes over the database's, which a dry run has not changed."""
+    genes = Gene.objects.filter(project=repository.project_id, skill__removed_upstream=False)
+    rows = genes.values_list("skill_slug", Coalesce("git_revision__name", "name"), "skill__archived")
+    names = {slug: name for slug, name, _ in rows} | {known.slug: known.name for known in own if known.name}
+    absent = {slug for slug, _, archived in rows if archived} | {known.slug for known in own if known.removed}
+    holders = defaultdict(list)
+    for slug in sorted(names.keys() - absent):
+        holders[names[slug]].append(slug)
+    own_slugs = {known.slug for known in own}
+    return [
+        f"{len(slugs)} skills share the name {name}: {', '.join(slugs)}."
+        for name, slugs in sorted(holders.items())
+        if len(slugs) > 1 and not own_slugs.isdisjoint(slugs)
+    ]

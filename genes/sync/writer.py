@@ -64,7 +64,7 @@ class Writer:
         pending = self._pending.setdefault(known, _Pending())
         pending.folder_name = manifest.name if track.place.path == "." else track.place.folder_name
         known.place, known.commit, known.removed = step.place, step.commit.sha, not track.alive
-        known.problem = manifest.problem if track.alive else ""
+        known.name, known.problem = manifest.name, manifest.problem if track.alive else ""
         snapshot = make_snapshot(version.entries)
         state = State.of(snapshot.pk, manifest.problem, version.warnings)
         if state != known.state:

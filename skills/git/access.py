@@ -49,7 +49,8 @@ def git_for(source: Source, *, project: str, credential: str, trusted: bool) -> 
     login = source.login
     if credential and source.scheme == "ssh":
         key = shlex.quote(str(_secret_file(credential, project)))
-        environment["GIT_SSH_COMMAND"] = f"{_SSH_WITHOUT_SERVER_KEYS} -o BatchMode=yes -i {key}"
+        ssh = "ssh -o IdentitiesOnly=yes" if trusted else _SSH_WITHOUT_SERVER_KEYS
+        environment["GIT_SSH_COMMAND"] = f"{ssh} -o BatchMode=yes -i {key}"
     elif credential and not login:
         user, colon, password = _read_secret(credential, project).partition(":")
         login = (user, password) if colon else (_TOKEN_USER, user)

@@ -3,16 +3,29 @@
 from collections.abc import Collection, Iterator
 from typing import IO
 
-from skills.git.process import Git
+from skills.git.process import Git, GitError
 
 
 def read_sizes(git: Git, oids: Collection[str]) -> dict[str, int]:
     """The size of each object that the repository has. Missing ones are left out."""
     if not oids:
         return {}
-    with git.stream("cat-file", "--batch-check=%(objectname) %(objectsize)", "--buffer", lines=oids) as output:
-        rows = [line.split() for line in output]
-    return {oid.decode(): int(size) for oid, size in rows if size.isdigit()}
+    try:
+        return dict(_sizes(git, oids))
+    except GitError:
+        # In a partial clone, some versions of git give up at the first object that it may not fetch.
+        wanted = set(oids)
+        return {oid: size for oid, size in _sizes(git, [], "--batch-all-objects", "--unordered") if oid in wanted}
+
+
+def _sizes(git: Git, oids: Collection[str], *options: str) -> Iterator[tuple[str, int]]:
+    with git.stream(
+        "cat-file", "--batch-check=%(objectname) %(objectsize)", "--buffer", *options, lines=oids
+    ) as output:
+        for line in output:
+            oid, _, size = line.strip().partition(b" ")
+            if size.isdigit():
+                yield oid.decode(), int(size)
 
 
 def read_blobs(git: Git, oids: Collection[str]) -> Iterator[bytes]:

@@ -11,7 +11,8 @@ from skills.git.process import printable
 MAX_SOURCE_LENGTH = 1000
 
 _DEFAULT_PORTS = {"https": 443, "http": 80, "ssh": 22, "git": 9418}
-_CASELESS_HOSTS = {"github.com", "gitlab.com", "bitbucket.org"}
+# These ignore letter case in a repository's path.
+_FORGES = {"github.com", "gitlab.com", "bitbucket.org"}
 _SCP = re.compile(r"(?:(?P<user>[^/@]+)@)?(?P<host>\[[^/\]]+\]|[^/:@]+):(?P<path>.+)")
 _HOST = re.compile(r"\w[\w.-]*|[0-9a-f:]+", re.ASCII)
 _SSH_USER = re.compile(r"\w[\w.+-]*", re.ASCII)
@@ -96,7 +97,10 @@ def _url(text: str) -> Source:
 def _scp(user: str | None, host: str, path: str) -> Source:
     if path.startswith((":", "-")) or "@" in path:
         raise Invalid("Write an SSH address as user@host:path, without a password.")
-    return Source(f"{_checked_address(user, host)}:{path.rstrip('/')}", _identity(host, None, path), "ssh", host)
+    # On a plain server a relative path is inside that user's home, so two users' are two repositories.
+    in_home = user not in (None, "git") and not path.startswith("/") and host not in _FORGES
+    identity = _identity(host, None, f"~{user}/{path}" if in_home else path)
+    return Source(f"{_checked_address(user, host)}:{path.rstrip('/') or '/'}", identity, "ssh", host)
 
 
 def _checked_address(user: str | None, host: str) -> str:
@@ -111,4 +115,4 @@ def _bracketed(host: str) -> str:
 
 def _identity(host: str, port: int | None, path: str) -> str:
     path = path.strip("/").removesuffix(".git").rstrip("/").replace("\0", "%00")
-    return f"{host}{f':{port}' if port else ''}/{path.lower() if host in _CASELESS_HOSTS else path}"
+    return f"{host}{f':{port}' if port else ''}/{path.lower() if host in _FORGES else path}"
