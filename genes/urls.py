@@ -1,8 +1,16 @@
 from django.urls import include, path
 
-from genes.pages import decide, lifecycle, overview, skills
+from genes.pages import decide, home, lifecycle, overview, repositories, skills
 
-skill_pages = [*overview.urlpatterns, *decide.urlpatterns, *lifecycle.urlpatterns]
-project_pages = [*skills.urlpatterns, path("skills/<str:slug>/", include(skill_pages))]
+skill_pages = [
+    *overview.urlpatterns,
+    *decide.urlpatterns,
+    *lifecycle.urlpatterns,
+]
+project_pages = [
+    *skills.urlpatterns,
+    *repositories.urlpatterns,
+    path("skills/<str:slug>/", include(skill_pages)),
+]
 
-urlpatterns = [path("p/<str:project>/", include(project_pages))]
+urlpatterns = [*home.urlpatterns, path("p/<str:project>/", include(project_pages))]
