@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import yaml
@@ -47,12 +48,13 @@ def read_manifest(data: bytes, folder_name: str) -> Manifest:
     warnings: list[str] = []
     try:
         source, body = _split(_decode(data), warnings)
-        fields = _read_fields(source, warnings)
+        fields, field_warnings = _remembered_fields(source)
     except _Unusable as error:
         return Manifest(name=folder_name, problem=str(error))
     except TooComplex as error:
         return Manifest(name=folder_name, problem=f"The frontmatter {error}.")
 
+    warnings += field_warnings
     name = " ".join(fields.get("name", "").split())
     description = fields.get("description", "").strip()
     if source:
@@ -61,7 +63,7 @@ def read_manifest(data: bytes, folder_name: str) -> Manifest:
         name=name or folder_name,
         description=description,
         metadata={key: value for key, value in fields.items() if key not in ("name", "description")},
-        frontmatter=fields,
+        frontmatter=dict(fields),
         body=body,
         warnings=warnings,
     )
@@ -93,6 +95,13 @@ def _split(text: str, warnings: list[str]) -> tuple[str, str]:
         warnings.append("An HTML comment comes before the frontmatter; some agents will not find the frontmatter.")
     source = text[opening.end() : closing.start() + 1].replace("\r\n", "\n").replace("\r", "\n")
     return source, text[closing.end() :]
+
+
+@lru_cache(maxsize=8)
+def _remembered_fields(source: str) -> tuple[dict[str, Any], list[str]]:
+    """A skill's consecutive revisions mostly share their frontmatter, and then share its nested values too."""
+    warnings: list[str] = []
+    return _read_fields(source, warnings), warnings
 
 
 def _read_fields(source: str, warnings: list[str]) -> dict[str, Any]:
