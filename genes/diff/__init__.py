@@ -1,0 +1,1 @@
+"""A diff in pure stages: files, lines, moves, rows, folds, words, markup."""
