@@ -1,11 +1,15 @@
 from django.urls import include, path
 
-from genes.pages import decide, home, lifecycle, overview, repositories, skills
+from genes.pages import blame, decide, diff, evolution, files, home, lifecycle, overview, repositories, skills
 
 skill_pages = [
     *overview.urlpatterns,
     *decide.urlpatterns,
     *lifecycle.urlpatterns,
+    *evolution.urlpatterns,
+    *diff.urlpatterns,
+    *files.urlpatterns,
+    *blame.urlpatterns,
 ]
 project_pages = [
     *skills.urlpatterns,
