@@ -1,0 +1,1 @@
+"""The JSON API: its root, its description and its lean way through the server."""

@@ -1,0 +1,1 @@
+"""The routes that govern skills. Each module's `router` is mounted by config.api."""

@@ -1,0 +1,85 @@
+"""Recognising an API token."""
+
+import hashlib
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db import DEFAULT_DB_ALIAS, OperationalError, connections
+from django.utils import timezone
+
+from skills.access import Actor
+from skills.errors import Refused
+from skills.models.token import Token
+
+LAST_USE_PRECISION = timedelta(minutes=1)
+
+# SQL, because it runs for every request, and the ORM takes longer to build it than the database to answer.
+LOOK_UP = """
+    SELECT token.id, token.name, token.role, token.project_id, project.decisions,
+        token.revoked_at IS NOT NULL, token.expires_at <= %s, token.last_used_at > %s
+    FROM skills_token token JOIN skills_project project ON project.project_uuid = token.project_id
+    WHERE token.digest = %s
+"""
+
+
+class Unauthorized(Refused):
+    status = 401
+
+
+class Caller(NamedTuple):
+    actor: Actor
+    project_id: UUID
+    decisions: int  # The project's counter, as it stood when the token was checked.
+
+
+def digest_of(secret: str) -> str:
+    """A fast hash is enough: a secret is random, so there is nothing to guess from."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def authenticate(authorization: str) -> Caller:
+    """Who sent this `Authorization` header. One query."""
+    scheme, _, secret = authorization.strip().partition(" ")
+    if scheme.lower() != "bearer":
+        raise Unauthorized("Send an API token in the header `Authorization: Bearer TOKEN`.")
+    connection, now = connections[DEFAULT_DB_ALIAS], timezone.now()
+    moments = map(connection.ops.adapt_datetimefield_value, (now, now - LAST_USE_PRECISION))
+    with connection.cursor() as cursor:
+        cursor.execute(LOOK_UP, [*moments, digest_of(secret.strip())])
+        row = cursor.fetchone()
+    if not row:
+        raise Unauthorized("This token is not known.")
+    token_id, name, role, project, decisions, revoked, expired, used_lately = row
+    if revoked or expired:
+        raise Unauthorized("This token was revoked." if revoked else "This token has expired.")
+    if not used_lately:
+        _note_use(token_id, now)
+    project_id = project if isinstance(project, UUID) else UUID(project)
+    return Caller(Actor(name, f"token:{token_id}", role, project_id), project_id, decisions)
+
+
+def _note_use(token_id: int, now: datetime) -> None:
+    """A read never waits for SQLite's one write lock: if it is taken, a later request notes the use."""
+    connection, token = connections[DEFAULT_DB_ALIAS], Token.objects.filter(pk=token_id)
+    if connection.vendor != "sqlite":
+        token.update(last_used_at=now)
+        return
+    sqlite = connection.connection
+    (patience,) = sqlite.execute("PRAGMA busy_timeout").fetchone()
+    sqlite.execute("PRAGMA busy_timeout = 0")
+    try:
+        with suppress(OperationalError):
+            token.update(last_used_at=now)
+    finally:
+        sqlite.execute(f"PRAGMA busy_timeout = {patience}")
+
+
+def people_behind(keys: Iterable[str]) -> dict[str, str]:
+    """Map each `Actor.key` to who it stands for: a token that a user made is that user; any other key is itself."""
+    people = {key: key for key in keys}
+    ids = [key.removeprefix("token:") for key in people if key.startswith("token:")]
+    tokens = Token.objects.filter(pk__in=ids, creator_key__startswith="user:")
+    return people | {token.key: token.creator_key for token in tokens}
