@@ -5,6 +5,7 @@ from genes.admin import site
 urlpatterns = [
     path("", include("config.health")),
     path("", include("genes.urls")),
+    path("", include("config.api.urls")),
     path("accounts/", include("config.accounts.urls")),
     path("admin/", site.urls),
 ]

@@ -3,5 +3,6 @@ from skills.models.project import Member, Project
 from skills.models.repository import Repository
 from skills.models.sign_in import SignInAttempt
 from skills.models.skill import Skill
+from skills.models.token import Token
 
-__all__ = ["Blob", "Member", "Project", "Repository", "SignInAttempt", "Skill", "Snapshot"]
+__all__ = ["Blob", "Member", "Project", "Repository", "SignInAttempt", "Skill", "Snapshot", "Token"]
