@@ -89,7 +89,7 @@ class TableAdmin(admin.ModelAdmin):
         relations = [rel for rel in self.opts.related_objects if site.is_registered(rel.related_model)]
         for relation in relations:
             meta, field = relation.related_model._meta, relation.field
-            twice = sum(other.related_model is relation.related_model for other in relations) > 1
+            twice = [self.model, *(other.related_model for other in relations)].count(relation.related_model) > 1
             label = f"{meta.verbose_name_plural} by {field.verbose_name}" if twice else meta.verbose_name_plural
             listing = reverse(f"admin:{meta.app_label}_{meta.model_name}_changelist")
             yield str(label), f"{listing}?{urlencode({field.name: row.pk})}"
