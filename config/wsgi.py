@@ -3,18 +3,37 @@
 import os
 from collections.abc import Iterable
 from contextlib import closing
+from io import BytesIO
 from typing import Any
 
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.http import JsonResponse
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 _django = get_wsgi_application()
 
+PROBES = {"/healthz", "/readyz"}
+
 
 def application(environ: Any, start_response: Any) -> Iterable[bytes]:
+    if environ["PATH_INFO"] in PROBES:
+        # An orchestrator asks by whatever address it gave the container, which no list of allowed hosts can know.
+        environ["HTTP_HOST"] = "localhost"
+    if "HTTP_TRANSFER_ENCODING" in environ and not _measure_body(environ):
+        refusal = JsonResponse({"detail": f"The request is over {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes."})
+        start_response("413 Content Too Large", list(refusal.items()))
+        return [refusal.content]
     response: Any = _django(environ, start_response)
     if response.streaming:
         return response  # type: ignore[no-any-return]
     # Granian sends a list in one write, and anything else through a slower channel of chunks.
     with closing(response):
         return [response.content]
+
+
+def _measure_body(environ: Any) -> bool:
+    """Give a chunked body its length, without which Django reads it as empty. False if it is too large."""
+    body = environ["wsgi.input"].read(settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1)
+    environ |= {"wsgi.input": BytesIO(body), "CONTENT_LENGTH": str(len(body))}
+    return len(body) <= settings.DATA_UPLOAD_MAX_MEMORY_SIZE

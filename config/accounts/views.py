@@ -1,9 +1,8 @@
 from typing import Any
 
-from django.contrib import messages
 from django.contrib.auth import login, views
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
+from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.models import User
 from django.contrib.contenttypes.models import ContentType
 from django.contrib.messages.views import SuccessMessageMixin
@@ -15,7 +14,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
 from config.accounts import links, throttle
-from config.accounts.forms import SignInForm
+from config.accounts.forms import ChangePasswordForm, FirstAdministratorForm, SetPasswordForm, SignInForm
 
 
 class SignIn(views.LoginView):
@@ -41,12 +40,14 @@ class SignIn(views.LoginView):
 
 class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):
     template_name = "accounts/password_change.html"
+    form_class = ChangePasswordForm
     success_url = "/"
     success_message = "Your password is changed, and your other sessions are signed out."
 
 
 class SetPassword(views.PasswordResetConfirmView):
     template_name = "accounts/set_password.html"
+    form_class = SetPasswordForm
     success_url = "/"
     post_reset_login = True
 
@@ -65,13 +66,12 @@ class SetPassword(views.PasswordResetConfirmView):
 @never_cache
 @sensitive_post_parameters()
 def first_administrator(request: HttpRequest, token: str) -> HttpResponse:
-    form: UserCreationForm = UserCreationForm(request.POST if request.method == "POST" else None)
+    form = FirstAdministratorForm(request.POST if request.method == "POST" else None)
     if links.opens_first_administrator(token):
         if not form.is_valid():
             return render(request, "accounts/first_administrator.html", {"form": form})
         if user := _save_if_first(form.save(commit=False)):
             login(request, user)
-            messages.success(request, "Your administrator account is ready.")
             response = redirect("/")
             throttle.remember_browser(response, user.get_username())
             return response

@@ -26,7 +26,7 @@ owners_only = project_page(Role.OWNER, post=Role.OWNER)
 
 
 def _code_input(placeholder: str = "") -> forms.TextInput:
-    attributes = {"class": "mono", "spellcheck": "false", "autocapitalize": "none", "autocomplete": "off"}
+    attributes = {"spellcheck": "false", "autocapitalize": "none", "autocomplete": "off"}
     return forms.TextInput({"placeholder": placeholder, **attributes})
 
 

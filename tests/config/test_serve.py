@@ -17,7 +17,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads processes
 
 @pytest.fixture(scope="module")
 def prepared(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("serve"), "--workers", "1")
+    server = Server(tmp_path_factory.mktemp("serve"), "--workers", "1", env={"SKILLGENE_MAX_FILE_BYTES": "200000"})
     yield server
     server.close()
 
@@ -65,6 +65,23 @@ def test_it_migrates_and_serves_probes_pages_and_static_files(server):
     assert get(server, "/accounts/login/").status_code == 200
     assert get(server, "/static/admin/css/base.css").headers["content-type"].startswith("text/css")
     assert httpx.get(re.search(r"http\S+/accounts/setup/\S+", server.log)[0], timeout=PATIENCE).status_code == 200
+
+
+def test_only_the_probes_answer_to_any_host_name(server):
+    def status(path):
+        return httpx.get(server.url + path, headers={"Host": "pod.invalid"}, timeout=PATIENCE).status_code
+
+    assert [status(path) for path in ["/healthz", "/readyz", "/accounts/login/"]] == [200, 200, 400]
+
+
+def test_a_chunked_body_is_read_up_to_the_limit(server):
+    def post(padding):
+        chunks = [b"padding=", *[b"x" * 1000] * padding, b"&username=chunky&csrfmiddlewaretoken=" + b"a" * 32]
+        headers = {"Cookie": "csrftoken=" + "a" * 32, "Content-Type": "application/x-www-form-urlencoded"}
+        return httpx.post(f"{server.url}/accounts/login/", content=iter(chunks), headers=headers, timeout=PATIENCE)
+
+    assert 'value="chunky"' in post(299).text
+    assert post(300).status_code == 413
 
 
 def test_create_user_links_to_the_port_in_use(server):

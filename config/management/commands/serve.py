@@ -5,10 +5,12 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db import connections
 from django.urls import reverse
 
+from config import environment
 from config.accounts import links
 from config.schema import ensure_schema
 from config.serving import jobs, web
@@ -33,6 +35,10 @@ class Command(BaseCommand):
         if workers < 1:
             raise CommandError("--workers must be 1 or more.")
         listener = web.listen(host, port)
+        if host not in web.EVERY_ADDRESS:
+            settings.ALLOWED_HOSTS.append(web.url_host(host))
+        elif not (settings.PUBLIC_URL or environment.words("ALLOWED_HOSTS")):
+            self.stderr.write("Pages open only as localhost until SKILLGENE_URL is the address that people use.")
         ensure_schema()
         _preload()
         self.announce(web.address_of(listener))
