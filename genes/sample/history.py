@@ -82,7 +82,7 @@ def _migration_review(story: Story) -> None:
 
     best = story.edit(
         exact,
-        "Keep the hotfix, and ask for a lock timeout",
+        "Merge the hotfix, and ask for a lock timeout",
         {
             "SKILL.md": {
                 "Find what could lock a busy table or lose data,": "Find what could block writes or lose data,",
@@ -93,12 +93,13 @@ def _migration_review(story: Story) -> None:
             }
         },
         "references/safe-patterns.md",
+        merging=hotfix,
     )
     story.evaluate(best, passes=39, seconds=12.3, cost=1.03)
 
 
 def _release_notes(story: Story) -> None:
-    """A waiting revision that changes only a script."""
+    """A waiting revision that changes only a script, and would drop the hotfix that is live."""
     first = story.begin("Draft release notes from git", "scripts/changes.sh")
     story.select(first, "First version.")
     clearer = story.edit(
@@ -115,6 +116,13 @@ def _release_notes(story: Story) -> None:
     story.evaluate(first, passes=28, seconds=8.4, cost=0.62)
     story.evaluate(clearer, passes=35, seconds=8.9, cost=0.66)
     story.select(clearer, "Readers asked for breaking changes first.")
+    hotfix = story.edit(
+        clearer,
+        "Hotfix: keep unannounced security fixes out",
+        {"SKILL.md": {"with a verb.\n": "with a verb.\n- Leave out a security fix until its advisory is public.\n"}},
+        by="on-call",
+    )
+    story.select(hotfix, "A draft named a flaw before its advisory was out.")
     story.edit(
         clearer,
         "Work in a repository with no tags, and skip merges",

@@ -7,7 +7,7 @@ from genes.actions.create_skill import create_skill
 from genes.actions.evaluate import record_evaluation
 from genes.actions.rollback import rollback
 from genes.actions.select import select
-from genes.models import GeneRevision
+from genes.models import GeneEdge, GeneRevision, Origin
 from skills.access import Actor, Role
 from skills.folders import EXECUTABLE, REGULAR, File
 from skills.models import Project
@@ -42,6 +42,7 @@ class Story:
         replacements: dict[str, dict[str, str]],
         *new_paths: str,
         by: str = "author",
+        merging: GeneRevision | None = None,
     ) -> GeneRevision:
         """`replacements` maps a path to pieces of its text, each with what takes its place."""
         changes = self._read(*new_paths)
@@ -52,7 +53,15 @@ class Story:
                 head, tail = text.split(old)
                 text = head + new + tail
             changes[path] = _file(path, text)
-        return add_revision(gene=parent.gene, parent=parent, changes=changes, reason=reason, actor=self.actor(by))
+        return add_revision(
+            gene=parent.gene,
+            parent=parent,
+            changes=changes,
+            reason=reason,
+            actor=self.actor(by),
+            origin=Origin.MERGE if merging else Origin.MANUAL_EDIT,
+            joins=[(merging, GeneEdge.Type.MERGE)] if merging else [],
+        )
 
     def evaluate(self, revision: GeneRevision, *, passes: int, seconds: float, cost: float) -> None:
         record_evaluation(

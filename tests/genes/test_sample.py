@@ -21,6 +21,7 @@ def test_the_sample_shows_a_live_hotfix_a_rollback_and_waiting_revisions(db):
     assert project.is_sample
     assert (gene.live_revision.version, gene.live_revision.parent_revision.version) == (4, 2)
     assert gene.waiting_revision.version == 6
+    assert gene.waiting_revision.parent_edges.get().parent_revision == gene.live_revision
     assert gene.events.filter(kind=Event.Kind.ROLLBACK).count() == 1
     assert project.genes.filter(waiting_revision__isnull=False).count() == 3
     assert not any(revision.warnings for revision in GeneRevision.objects.all())
