@@ -2,6 +2,7 @@
 
 import fcntl
 import itertools
+import logging
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +24,8 @@ class Interrupted(Exception):
 
 def work(queue: str) -> None:
     """Wait for a job, run all that are ready, and return: ending the process gives back the memory that they took."""
+    # It would announce every ordinary stop as a warning. A job's failure goes to another logger.
+    logging.getLogger("django_tasks_db").setLevel(logging.ERROR)
     with _seat(queue) as worker_id:
         _tidy(worker_id)
         worker = Worker(

@@ -2,7 +2,6 @@
 
 import errno
 import socket
-from collections.abc import Callable
 from typing import Any, NoReturn
 
 from django.core.management import CommandError
@@ -58,8 +57,8 @@ class WebWorker(MPServer):
 
     def _init_shared_socket(self) -> None:
         self._sso = self.listener
-        self._shd = SocketHolder(self.listener.fileno(), False, BACKLOG)
+        self._shd = SocketHolder(self.listener.fileno(), False, BACKLOG)  # type: ignore[call-arg, assignment]
 
-    def _spawn_worker(self, idx: int, target: Any, callback_loader: Callable[[], Any]) -> NoReturn:
+    def _spawn_worker(self, idx: int, target: Any, callback_loader: Any) -> NoReturn:  # type: ignore[override]
         super()._spawn_worker(idx, target, callback_loader).inner.run()
         raise SystemExit

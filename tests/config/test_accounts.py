@@ -47,11 +47,19 @@ def claim(link, name, password=PASSWORD, client=None):
     return (client or Client()).post(link, {"username": name, "password1": password, "password2": password}).status_code
 
 
-@pytest.mark.parametrize("path", ["/accounts/login/", "/admin/login/"])
-def test_guessing_is_stopped_even_when_the_next_guess_is_right(ana, path):
-    guess(path=path)
+def test_guessing_is_stopped_even_when_the_next_guess_is_right(ana):
+    guess()
 
-    assert sign_in(PASSWORD, path=path) == sign_in(PASSWORD) == 429
+    assert sign_in(PASSWORD) == 429
+
+
+def test_the_admin_is_no_way_around_the_limit(client, db):
+    User.objects.create_superuser("root", password=PASSWORD)
+    guess(name="root")
+
+    sign_in(PASSWORD, name="root", client=client, path="/admin/login/")
+
+    assert client.get("/admin/").status_code == 302
 
 
 def test_the_limit_lifts_although_the_guesses_go_on(ana):

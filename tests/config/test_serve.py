@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
+from config.accounts.throttle import TRIES
 from tests.server import PATIENCE, Server, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads processes from /proc")
@@ -126,12 +127,12 @@ def test_a_long_job_holds_up_no_short_one_and_fails_if_its_worker_dies(server, t
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_it_stops_cleanly(server, number):
-    children = server.children()
+    children, log = server.children(), server.log
 
     assert server.stop(number) == 0
 
     assert not any(map(alive, children))
-    assert "Traceback" not in server.log
+    assert server.log == log
 
 
 def test_a_request_in_flight_is_answered_before_it_stops(server):
@@ -164,12 +165,22 @@ def test_sigkill_leaves_no_orphan_and_the_next_start_settles_the_job(server, tmp
     wait_until(lambda: outcome(server, job)[0] == "FAILED", "the job to fail")
 
 
-def test_two_servers_start_at_once_on_a_new_database(tmp_path):
+def guess(server, local_address="127.0.0.1"):
+    form = {"username": "ana", "password": "wrong", "csrfmiddlewaretoken": "a" * 32}
+    transport = httpx.HTTPTransport(local_address=local_address, verify=False)
+    with httpx.Client(transport=transport, cookies={"csrftoken": "a" * 32}, timeout=PATIENCE) as client:
+        return client.post(f"{server.url}/accounts/login/", data=form).status_code
+
+
+def test_two_servers_start_at_once_on_a_new_database_and_share_the_sign_in_limit(tmp_path):
     first = Server(tmp_path, "--workers", "1")
     second = Server(tmp_path, "--workers", "1", env=first.env)
     try:
         for server in [first.launch(), second.launch()]:
             assert get(server.wait(), "/readyz").status_code == 200
+
+        assert {guess(first) for _ in range(TRIES)} == {200}
+        assert (guess(second), guess(second, local_address="127.0.0.2")) == (429, 200)
     finally:
         second.close()
         first.close()
