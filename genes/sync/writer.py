@@ -106,15 +106,16 @@ class Writer:
         genes = {gene.pk: gene for gene in _genes(old).select_for_update(no_key=True)}
         if new:
             genes |= self._name(new, taken_slugs(self._repository.project))
-        self._number(genes)
         # Until the sync ends, its repository's last commit no longer says where each skill stands.
         Repository.objects.filter(pk=self._repository.pk).update(read_with="")
         save_content(self._blobs, list(self._snapshots.values()))
         insert_rows([self._skill(known) for known in new])
         update_rows([self._skill(known) for known in old], TRACKING)
+        # No row may point at one that comes later: while any does, SQLite scans whole tables at each insert.
         insert_rows([genes[known.gene_id] for known in new])
+        self._number(genes)
         insert_rows([revision for pending in self._pending.values() for revision in pending.revisions])
-        grown = [genes[known.gene_id] for known in old if self._pending[known].revisions]
+        grown = [genes[known.gene_id] for known, pending in self._pending.items() if pending.revisions]
         update_rows(grown, ("latest_version", "git_revision", "name", "description", "updated_at"))
         refresh_waiting(list(genes))
 

@@ -26,7 +26,14 @@ _ENVIRONMENT = {
     "GIT_FLUSH": "0",
     "LC_ALL": "C",
 }
-_CONFIG = (f"core.hooksPath={os.devnull}", "core.fsmonitor=false", "core.deltaBaseCacheLimit=32m")
+_CONFIG = (
+    f"core.hooksPath={os.devnull}",
+    "core.fsmonitor=false",
+    # These keep git's own memory bounded, however large its packs are.
+    "core.deltaBaseCacheLimit=64m",
+    "core.packedGitLimit=128m",
+    "core.packedGitWindowSize=16m",
+)
 
 
 class GitError(Invalid):

@@ -218,8 +218,8 @@ def test_queries_do_not_grow_with_the_number_of_skills(tmp_path):
         for body in ("one", "two"):
             repo.commit({f"s{n}/SKILL.md": skill_md(f"s{n}", f"{body} {count}") for n in range(count)})
         with CaptureQueriesContext(connection) as captured:
-            sync(repo, "--project", f"p{count}", "--no-adopt")
+            sync(repo, "--project", f"p{count}")
         return len(captured)
 
     assert queries(3) == queries(60)
-    assert Skill.objects.count() == Gene.objects.count() == 63
+    assert Skill.objects.filter(snapshot__isnull=False).count() == Gene.objects.count() == 63
