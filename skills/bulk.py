@@ -1,20 +1,47 @@
-"""Many rows through one prepared statement. The ORM takes longer to build such SQL than the database to run it."""
+"""Rows through statements that are built once. The ORM takes longer to build such SQL than the database to run it."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 
+Row = TypeVar("Row", bound=models.Model)
+Fields = tuple["models.Field[Any, Any]", ...]
+
 _AS_THEY_ARE = (models.TextField, models.CharField, models.BooleanField, models.IntegerField)
+
+
+def run_sql(sql: str, *values: Any) -> list[tuple[Any, ...]]:
+    """Run one statement and return its rows, as the driver gives them."""
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        cursor.execute(sql, values)
+        return cursor.fetchall() if cursor.description else []  # type: ignore[no-any-return]
+
+
+def marks(values: Sequence[Any]) -> str:
+    """The placeholders for `IN (…)`."""
+    return ", ".join(["%s"] * len(values))
+
+
+def get_row(model: type[Row], pk: str, *, lock: bool = False) -> Row | None:
+    """Like `filter(pk=pk).first()`; with `lock`, like `select_for_update(no_key=True)`."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    sql, names, converters = _select(model)
+    if lock and connection.features.has_select_for_update:
+        sql += " FOR NO KEY UPDATE"
+    if not (rows := run_sql(sql, pk)):
+        return None
+    values = list(rows[0])
+    for position, column, convert in converters:
+        values[position] = convert(values[position], column, connection)
+    return model.from_db(DEFAULT_DB_ALIAS, names, values)
 
 
 def insert_rows(rows: Sequence[models.Model], *, ignore_conflicts: bool = False) -> None:
     """Like `bulk_create`, except that a key made by the database is not read back."""
     if rows:
-        meta = rows[0]._meta
-        fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
-        columns = ", ".join(f'"{field.column}"' for field in fields)
-        sql = f"INSERT INTO {meta.db_table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
+        sql, fields = _insert(type(rows[0]))
         _execute(sql + (" ON CONFLICT DO NOTHING" if ignore_conflicts else ""), rows, fields)
         for row in rows:
             row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
@@ -23,14 +50,44 @@ def insert_rows(rows: Sequence[models.Model], *, ignore_conflicts: bool = False)
 def update_rows(rows: Sequence[models.Model], names: Sequence[str]) -> None:
     """Like `bulk_update`."""
     if rows:
-        meta = rows[0]._meta
-        by_name = {field.name: field for field in meta.concrete_fields}
-        fields = [by_name[name] for name in names]
-        assignments = ", ".join(f'"{field.column}" = %s' for field in fields)
-        _execute(f'UPDATE {meta.db_table} SET {assignments} WHERE "{meta.pk.column}" = %s', rows, [*fields, meta.pk])
+        sql, fields = _update(type(rows[0]), tuple(names))
+        _execute(sql, rows, fields)
 
 
-def _execute(sql: str, rows: Sequence[models.Model], fields: Sequence["models.Field[Any, Any]"]) -> None:
+@cache
+def _select(model: type[models.Model]) -> tuple[str, list[str], list[tuple[int, Any, Callable[..., Any]]]]:
+    meta, connection = model._meta, connections[DEFAULT_DB_ALIAS]
+    fields = meta.concrete_fields
+    converters = [
+        (position, column, convert)
+        for position, column in enumerate(field.get_col(meta.db_table) for field in fields)
+        for convert in connection.ops.get_db_converters(column) + column.get_db_converters(connection)
+    ]
+    sql = f'SELECT {_columns(fields)} FROM {meta.db_table} WHERE "{meta.pk.column}" = %s'
+    return sql, [field.attname for field in fields], converters
+
+
+@cache
+def _insert(model: type[models.Model]) -> tuple[str, Fields]:
+    meta = model._meta
+    fields = tuple(field for field in meta.concrete_fields if field is not meta.auto_field)
+    return f"INSERT INTO {meta.db_table} ({_columns(fields)}) VALUES ({marks(fields)})", fields
+
+
+@cache
+def _update(model: type[models.Model], names: tuple[str, ...]) -> tuple[str, Fields]:
+    meta = model._meta
+    by_name = {name: field for field in meta.concrete_fields for name in (field.name, field.attname)}
+    fields = [by_name[name] for name in names]
+    assignments = ", ".join(f'"{field.column}" = %s' for field in fields)
+    return f'UPDATE {meta.db_table} SET {assignments} WHERE "{meta.pk.column}" = %s', (*fields, meta.pk)
+
+
+def _columns(fields: Sequence["models.Field[Any, Any]"]) -> str:
+    return ", ".join(f'"{field.column}"' for field in fields)
+
+
+def _execute(sql: str, rows: Sequence[models.Model], fields: Fields) -> None:
     connection = connections[DEFAULT_DB_ALIAS]
     columns = []
     for field in fields:
@@ -38,4 +95,7 @@ def _execute(sql: str, rows: Sequence[models.Model], fields: Sequence["models.Fi
         plain = isinstance(field.target_field if isinstance(field, models.ForeignKey) else field, _AS_THEY_ARE)
         columns.append(values if plain else [field.get_db_prep_save(value, connection) for value in values])
     with connection.cursor() as cursor:
-        cursor.executemany(sql, list(zip(*columns, strict=True)))
+        if len(rows) == 1:
+            cursor.execute(sql, [column[0] for column in columns])
+        else:
+            cursor.executemany(sql, list(zip(*columns, strict=True)))

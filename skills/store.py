@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import zstandard
 
-from skills.bulk import insert_rows
+from skills.bulk import insert_rows, marks, run_sql
 from skills.errors import Conflict
 from skills.folders import Entry, File, Folder, snapshot_hash
 from skills.models import Blob, Snapshot
@@ -35,8 +35,8 @@ def iter_blobs(hashes: Iterable[str]) -> Iterator[tuple[str, bytes]]:
     """Yield (sha256, bytes) in no set order, leaving out purged blobs."""
     wanted = sorted(set(hashes))
     for start in range(0, len(wanted), READ_BATCH):
-        rows = Blob.objects.filter(pk__in=wanted[start : start + READ_BATCH]).values_list("pk", "data")
-        for sha256, data in rows:
+        batch = wanted[start : start + READ_BATCH]
+        for sha256, data in run_sql(f"SELECT sha256, data FROM skills_blob WHERE sha256 IN ({marks(batch)})", *batch):
             if data is not None:
                 yield sha256, zstandard.decompress(data)
 
@@ -71,6 +71,6 @@ def read_mains(snapshots: Sequence[Snapshot]) -> list[bytes]:
 
 def check_whole(*snapshots: Snapshot) -> None:
     """Refuse a snapshot that has lost a file to a purge."""
-    purged = set(Blob.objects.filter(data__isnull=True).values_list("pk", flat=True))
+    purged = {sha256 for (sha256,) in run_sql("SELECT sha256 FROM skills_blob WHERE data IS NULL")}
     if gone := [entry.path for snapshot in snapshots for entry in snapshot.entries if entry.sha256 in purged]:
         raise Purged(f"The content of {gone[0]} was purged.")

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from skills.access import Actor
 from skills.errors import Refused
-from skills.models.token import Token
+from skills.models import Token
 
 LAST_USE_PRECISION = timedelta(minutes=1)
 

@@ -21,5 +21,5 @@ class Api(Client):
     def generic(self, method, path, *args, **options):
         return super().generic(method, path if path.startswith(("/", "http")) else self.root + path, *args, **options)
 
-    def post(self, path, data=None, content_type="application/json", **options):
+    def post(self, path, data=b"", content_type="application/json", **options):
         return super().post(path, data, content_type, **options)

@@ -2,23 +2,26 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
-from genes.actions.base import lock_gene, require_open, require_own, update_gene
+from genes.actions.base import load_revision, lock_gene, require_open, require_own, update_gene
 from genes.drafts import Changes, Draft, make_draft
 from genes.models import Gene, GeneEdge, GeneRevision, Origin
 from skills.access import Actor, Role
+from skills.bulk import insert_rows, run_sql
 from skills.store import save_content
 from skills.text import required
 
 # A further parent, and the type of the edge from it.
 Join = tuple[GeneRevision, str]
 
+NEWEST = "SELECT revision_id FROM genes_generevision WHERE gene_id = %s AND NOT trial ORDER BY version DESC LIMIT 1"
+
 
 def default_parent(gene: Gene) -> GeneRevision | None:
     """What an edit starts from: the live revision, else the newest."""
-    revisions = gene.revisions.select_related("snapshot")
     if gene.live_revision_id:
-        return revisions.get(pk=gene.live_revision_id)
-    return revisions.filter(trial=False).order_by("-version").first()
+        return load_revision(gene, gene.live_revision_id)
+    newest = run_sql(NEWEST, gene.pk)
+    return load_revision(gene, newest[0][0]) if newest else None
 
 
 def add_revision(
@@ -58,7 +61,7 @@ def append(
 ) -> GeneRevision:
     """Store a draft as the next version of a locked gene."""
     save_content(draft.blobs, [draft.snapshot])
-    revision = GeneRevision.objects.create(
+    revision = GeneRevision(
         gene=gene,
         version=gene.latest_version + 1,
         parent_revision=parent,
@@ -77,6 +80,7 @@ def append(
         description=draft.manifest.description,
         metadata=draft.manifest.metadata,
     )
+    insert_rows([revision])
     for other, edge_type in joins:
         GeneEdge.objects.create(
             parent_revision=other, child_revision=revision, edge_type=edge_type, mutation_reason=reason

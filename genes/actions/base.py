@@ -1,18 +1,31 @@
 """What every action on a gene starts and ends with."""
 
-from typing import Any
+from typing import Any, cast
 
 from django.utils import timezone
 
 from genes.models import Event, Gene, GeneRevision
 from genes.waiting import refresh_waiting
 from skills.access import Actor
+from skills.bulk import get_row, update_rows
 from skills.errors import Conflict, NotFound
+from skills.models import Snapshot
 
 
 def lock_gene(gene_id: str) -> Gene:
     """The gene as it is now, held until the transaction ends. Lock genes before their project, in id order."""
-    return Gene.objects.select_for_update(no_key=True).get(pk=gene_id)
+    if not (gene := get_row(Gene, gene_id, lock=True)):
+        raise NotFound("gene_id: no such gene.")
+    return gene
+
+
+def load_revision(gene: Gene, revision_id: str, field: str = "revision_id") -> GeneRevision:
+    """One of the gene's revisions, with its snapshot. `field` is what the caller named it."""
+    revision = get_row(GeneRevision, revision_id)
+    require_own(gene, revision, field)
+    assert revision
+    revision.gene, revision.snapshot = gene, cast(Snapshot, get_row(Snapshot, revision.snapshot_id))
+    return revision
 
 
 def require_open(gene: Gene) -> None:
@@ -20,17 +33,17 @@ def require_open(gene: Gene) -> None:
         raise Conflict(f"{gene.skill_slug} is archived. Restore it first.")
 
 
-def require_own(gene: Gene, revision: GeneRevision, field: str = "revision_id") -> None:
-    if revision.gene_id != gene.pk:
+def require_own(gene: Gene, revision: GeneRevision | None, field: str = "revision_id") -> None:
+    if not revision or revision.gene_id != gene.pk:
         raise NotFound(f"{field}: {gene.skill_slug} has no such revision.")
 
 
 def update_gene(gene: Gene, **fields: Any) -> None:
     """Write `fields` to a locked gene, then work out again what waits for review."""
     fields["updated_at"] = timezone.now()
-    Gene.objects.filter(pk=gene.pk).update(**fields)
     for name, value in fields.items():
         setattr(gene, name, value)
+    update_rows([gene], list(fields))
     gene.waiting_revision_id = refresh_waiting([gene.pk])[gene.pk]
 
 

@@ -6,6 +6,7 @@ from genes.actions.add_revision import Join, append
 from genes.drafts import make_draft
 from genes.models import Gene, GeneRevision, Origin
 from skills.access import Actor, Role
+from skills.bulk import insert_rows
 from skills.folders import Folder
 from skills.models import Project, Skill
 from skills.slugs import free_slug, make_slug
@@ -38,6 +39,8 @@ def create_skill(
         # Read again, now that the folder has a name to compare the frontmatter with.
         draft = make_draft(folder, slug=(slug := make_slug(draft.manifest.name)))
     with transaction.atomic():
-        skill = Skill.objects.create(project=project, slug=free_slug(slug, taken_slugs(project)), source=source)
-        gene = Gene.objects.create(project=project, skill=skill, skill_slug=skill.slug, name=draft.manifest.name)
+        skill = Skill(project=project, slug=free_slug(slug, taken_slugs(project)), source=source)
+        gene = Gene(project=project, skill=skill, skill_slug=skill.slug, name=draft.manifest.name)
+        insert_rows([skill])
+        insert_rows([gene])
         return append(gene, draft, parent=None, origin=origin, reason=reason, actor=actor, trial=trial, joins=joins)

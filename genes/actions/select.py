@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from django.db import transaction
@@ -7,7 +7,7 @@ from genes.actions.base import event, lock_gene, require_open, require_own
 from genes.models import Event, Gene, GeneEvaluation, GeneRevision, GeneSelection, Retirement
 from genes.waiting import refresh_waiting
 from skills.access import Actor, Role
-from skills.bulk import insert_rows, update_rows
+from skills.bulk import get_row, insert_rows, marks, run_sql, update_rows
 from skills.errors import Conflict, Stale
 from skills.live import Live, count_decision, materialise_all
 from skills.text import required
@@ -54,19 +54,18 @@ def require_selectable(gene: Gene, revision: GeneRevision) -> None:
     require_open(gene)
     if revision.problem:
         raise Conflict(f"v{revision.version} cannot be selected: {revision.problem}")
-    if Retirement.objects.filter(pk=revision.pk).exists():
+    if get_row(Retirement, revision.pk):
         raise Conflict(f"v{revision.version} is retired. Restore it first.")
 
 
 def evidence_for(revisions: Sequence[GeneRevision]) -> dict[str, dict[str, Any]]:
     """Each revision's latest evaluations, by revision id."""
     evidence: dict[str, dict[str, Any]] = {revision.pk: {"evaluations": []} for revision in revisions}
-    evaluations = GeneEvaluation.objects.order_by("-evaluated_at").values(*EVIDENCE_FIELDS)
-    evaluated: Iterable[str] = list(evidence)
-    if len(revisions) > 1:
-        evaluated = GeneEvaluation.objects.filter(revision__in=evaluated).values_list("revision", flat=True).distinct()
-    for revision_id in evaluated:
-        evidence[revision_id]["evaluations"] = list(evaluations.filter(revision=revision_id)[:20])
+    ids = list(evidence)
+    evaluated = f"SELECT DISTINCT revision_id FROM genes_geneevaluation WHERE revision_id IN ({marks(ids)})"
+    for (revision_id,) in run_sql(evaluated, *ids):
+        latest = GeneEvaluation.objects.filter(revision=revision_id).order_by("-evaluated_at")
+        evidence[revision_id]["evaluations"] = list(latest.values(*EVIDENCE_FIELDS)[:20])
     return evidence
 
 
@@ -86,7 +85,7 @@ def go_live_all(choices: Sequence[Choice], *, policy: str, reason: str, actor: A
     """Append a selection to each of one project's locked genes, and hand their revisions to the agents."""
     genes = [choice.gene for choice in choices]
     if replaced := [gene.selection_id for gene in genes if gene.selection_id]:
-        GeneSelection.objects.filter(pk__in=replaced).update(active=False)
+        run_sql(f"UPDATE genes_geneselection SET active = FALSE WHERE selection_id IN ({marks(replaced)})", *replaced)
     evidence = evidence_for([choice.revision for choice in choices])
     kind = Event.Kind.ROLLBACK if policy == GeneSelection.ROLLBACK else Event.Kind.SELECT
     selections, events = [], []

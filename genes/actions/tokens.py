@@ -7,8 +7,7 @@ from django.utils import timezone
 from genes.models import Event
 from skills.access import Actor, Role
 from skills.errors import Invalid
-from skills.models import Project
-from skills.models.token import Token
+from skills.models import Project, Token
 from skills.text import required
 from skills.tokens import digest_of
 

@@ -3,7 +3,7 @@
 from django.http import HttpRequest
 from ninja.security.base import AuthBase
 
-from skills.errors import NotFound
+from skills.errors import Invalid, NotFound
 from skills.tokens import Caller, authenticate
 
 P = "/projects/{project_uuid}"
@@ -29,8 +29,8 @@ class BearerToken(AuthBase):
         if named is not None and str(named).lower().replace("-", "") != caller.project_id.hex:
             raise NotFound("project_uuid: no such project.")
         caller.actor.require(self.role, caller.project_id)
-        if "\0" in request.path:
-            raise NotFound("No id holds a NUL character.")
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            raise Invalid("The address holds a NUL character.")
         return caller
 
 

@@ -1,17 +1,13 @@
 """JSON in and out."""
 
 import json
-import math
 from typing import Any
 
 import orjson
 from django.http import HttpResponse
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from skills.errors import Invalid
-from skills.text import storable
-
-MAX_DEPTH = 50
+from skills.json_values import check_json
 
 
 class Body(BaseModel):
@@ -24,21 +20,6 @@ class Body(BaseModel):
     def _storable(cls, data: Any) -> Any:
         check_json(data)
         return data
-
-
-def check_json(value: Any, field: str = "", depth: int = 0) -> None:
-    """Refuse, at any depth, what Python's parser lets through but a database cannot hold."""
-    if isinstance(value, str):
-        storable(value, field or "body")
-    elif isinstance(value, float) and not math.isfinite(value):
-        raise Invalid(f"{field or 'body'}: must be a finite number, not {json.dumps(value)}.")
-    elif isinstance(value, dict | list):
-        if depth > MAX_DEPTH:
-            raise Invalid(f"{field}: is nested more than {MAX_DEPTH} levels deep.")
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            name = f"{field}.{key}" if field else str(key)
-            storable(name, name)
-            check_json(item, name, depth + 1)
 
 
 def to_json(data: Any) -> bytes:
