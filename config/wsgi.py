@@ -9,9 +9,12 @@ from typing import Any
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.http import JsonResponse
+from django.utils.module_loading import import_string
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-_django = get_wsgi_application()
+_pages = get_wsgi_application()
+# It imports models, so it can load only now that Django is set up.
+_api = import_string("config.api.handler.ApiHandler")()
 
 PROBES = {"/healthz", "/readyz"}
 
@@ -24,7 +27,8 @@ def application(environ: Any, start_response: Any) -> Iterable[bytes]:
         refusal = JsonResponse({"detail": f"The request is over {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes."})
         start_response("413 Content Too Large", list(refusal.items()))
         return [refusal.content]
-    response: Any = _django(environ, start_response)
+    handler = _api if _api.serves(environ["PATH_INFO"]) else _pages
+    response: Any = handler(environ, start_response)
     if response.streaming:
         return response  # type: ignore[no-any-return]
     # Granian sends a list in one write, and anything else through a slower channel of chunks.

@@ -17,10 +17,6 @@ from skills.api.errors import error
 MIDDLEWARE = ["django.middleware.security.SecurityMiddleware", "config.api.handler.json_only"]
 
 
-def is_api(path: str) -> bool:
-    return path == "/projects" or path.startswith("/projects/")
-
-
 def json_only(get_response: Handler) -> Handler:
     """Turns Django's own refusals into JSON too, and checks the host."""
 
@@ -46,6 +42,10 @@ def _resolve(path: str) -> ResolverMatch:
 
 
 class ApiHandler(WSGIHandler):
+    @staticmethod
+    def serves(path: str) -> bool:
+        return path == "/projects" or path.startswith("/projects/")
+
     def load_middleware(self, is_async: bool = False) -> None:
         self._view_middleware: list[Any] = []
         self._template_response_middleware: list[Any] = []
