@@ -40,7 +40,7 @@ def _text_notes(old: list[str], new: list[str]) -> Iterator[str]:
     if before and after and before != after:
         yield f"Line endings changed from {ENDING_NAMES[before]} to {ENDING_NAMES[after]}."
     if old and new and max(map(len, old)) + max(map(len, new)) > MAX_MARKED_CHARS:
-        yield f"Edits that span more than the limit of {MAX_MARKED_CHARS // 2:,} characters in a line get a single mark."
+        yield f"Edits in one line that span over {MAX_MARKED_CHARS // 2:,} characters, the limit, get a single mark."
 
 
 def has_hidden(lines: list[str]) -> bool:

@@ -58,9 +58,8 @@ def lines_html(request: PageRequest, lines: Sequence[str], indexes: Sequence[int
         number = index + 1
         more = f'href="?page={index // LINES_PER_PAGE + 1}&amp;whole={number}#L{number}"'
         text = line_html(lines[index], more=None if whole == str(number) else more)
-        rows.append(
-            f'<div class="dv-side" id="L{number}"><a href="#L{number}" tabindex="-1">{number}</a><code>{text}</code></div>'
-        )
+        link = f'<a href="#L{number}" tabindex="-1">{number}</a>'
+        rows.append(f'<div class="dv-side" id="L{number}">{link}<code>{text}</code></div>')
     return mark_safe("".join(rows))
 
 

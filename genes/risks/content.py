@@ -18,7 +18,8 @@ _INTERPRETER = r"(?:python[\d.]*|node|perl|ruby|php)(?=[ \t]*(?:$|[\r`;&)\"']|-(
 PIPED = re.compile(
     rf"""
     {_FETCH} (?:[^\n`]|(?<=\\)\n|(?<=\\\r)\n){{0,500}}? (?<!\|)\| \s*
-        (?:(?:sudo|env)\s+(?:-\S+\s+|\w+=\S*\s+){{0,5}})? (?:\w+=\S*\s+){{0,5}} (?:/[\w/]*/)? (?:{_SHELL}|{_INTERPRETER})
+        (?:(?:sudo|env)\s+(?:-\S+\s+|\w+=\S*\s+){{0,5}})? (?:\w+=\S*\s+){{0,5}}
+        (?:/[\w/]*/)? (?:{_SHELL}|{_INTERPRETER})
     | \b(?:{_SHELL}|eval|source) [ \t]+ (?:-\w+[ \t]+){{0,3}} ["']? (?:<\(|\$\(|`) [ \t]* {_FETCH}
     | \b(?:iex|invoke-expression) [ \t]*\( [^\n]{{0,200}}? {_FETCH}
     """,

@@ -1,8 +1,8 @@
 """Every rule, run over one comparison."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import PurePosixPath
 
 from genes.diff.comparison import Comparison
 from genes.diff.files import FileChange
@@ -15,9 +15,9 @@ from genes.risks.secrets import secrets
 from skills.folders import EXECUTABLE, SYMLINK, leaves_folder
 
 MAX_MATCHES_PER_FILE = 200
-SCRIPT_SUFFIXES = frozenset(
-    ".applescript .bash .bat .cjs .cmd .dll .dylib .exe .fish .jar .js .lua .mjs .mts .php .pl .ps1 .psm1 .py .pyc "
-    ".r .rb .sh .so .ts .vbs .wasm .zsh".split()
+SCRIPT_NAME = re.compile(
+    r"\.(?:applescript|(?:ba|fi|z)?sh|bat|cmd|dll|dylib|exe|jar|[cm]?[jt]s|lua|php|pl|psm?1|pyc?|rb?|so|vbs|wasm)\Z",
+    re.IGNORECASE,
 )
 GROWTH_FACTOR = 1.5
 MIN_MAIN_GROWTH_BYTES = 4_000
@@ -71,7 +71,7 @@ def _file_flags(file: FileChange) -> Iterator[Flag]:
 
 
 def _is_script(path: str, mode: str, data: bytes | None) -> bool:
-    return mode == EXECUTABLE or PurePosixPath(path).suffix.lower() in SCRIPT_SUFFIXES or (data or b"")[:2] == b"#!"
+    return mode == EXECUTABLE or bool(SCRIPT_NAME.search(path)) or (data or b"")[:2] == b"#!"
 
 
 def _first_change(file: FileChange) -> int | None:
