@@ -14,9 +14,13 @@ def write_zip(folder: Folder) -> bytes:
     """Exact bytes, executable bits and links. The same folder always gives the same archive."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for path, file in sorted(folder.items()):
-            info = zipfile.ZipInfo(path)
-            info.create_system = UNIX
-            info.external_attr = UNIX_MODES.get(file.mode, int(file.mode, 8)) << 16
-            archive.writestr(info, file.data, zipfile.ZIP_DEFLATED)
+        add_folder(archive, folder)
     return buffer.getvalue()
+
+
+def add_folder(archive: zipfile.ZipFile, folder: Folder) -> None:
+    for path, file in sorted(folder.items()):
+        info = zipfile.ZipInfo(path)
+        info.create_system = UNIX
+        info.external_attr = UNIX_MODES.get(file.mode, int(file.mode, 8)) << 16
+        archive.writestr(info, file.data, zipfile.ZIP_DEFLATED)

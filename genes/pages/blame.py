@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from django.http import HttpResponse
-from django.urls import path
+from django.template.loader import render_to_string
+from django.urls import path, reverse
 
 from genes.changes import compare
 from genes.diff.blame import blame
@@ -30,14 +31,25 @@ def blame_file(request: PageRequest, gene: Gene, version: int, path: str) -> Htt
     lines = read_lines(entry)
     origins = blame((version, path), lines, _earlier_texts(revision, entry)) if lines else []
     page = page_of(request, origins)
-    versions = gene.revisions.filter(version__in={origins[index][0] for index in page})
-    by_version = {found.version: found for found in versions.select_related("parent_revision")}
+    labels = _labels(gene, {origins[index] for index in page})
     runs = [
-        {"revision": by_version[at], "key": file_key(name), "rows": lines_html(request, lines or [], list(indexes))}
-        for (at, name), indexes in groupby(page, key=origins.__getitem__)
+        {"origin": labels[place], "rows": lines_html(request, lines or [], list(indexes))}
+        for place, indexes in groupby(page, key=origins.__getitem__)
     ]
-    context = file_context(gene, revision, entry, lines) | {"view": "blame", "lines_page": page, "runs": runs}
+    context = file_context(gene, revision, entry, lines) | {"view": "blame", "page": page, "runs": runs}
     return show(request, "diff/file.html", context)
+
+
+def _labels(gene: Gene, places: set[Place]) -> dict[Place, str]:
+    revisions = gene.revisions.filter(version__in={version for version, _ in places})
+    by_version = {revision.version: revision for revision in revisions.select_related("parent_revision")}
+    url = reverse("evolution", args=[gene.project.slug, gene.skill_slug])
+    return {
+        (at, name): render_to_string(
+            "diff/origin.html", {"url": url, "revision": by_version[at], "key": file_key(name)}
+        )
+        for at, name in places
+    }
 
 
 def _earlier_texts(revision: GeneRevision, entry: Entry) -> Iterator[tuple[Place, list[str]]]:

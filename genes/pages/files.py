@@ -38,7 +38,7 @@ def view_file(request: PageRequest, gene: Gene, version: int, path: str) -> Http
         }
     else:
         page = page_of(request, lines or [])
-        context |= {"view": "source", "lines_page": page, "rows": lines_html(request, lines or [], page)}
+        context |= {"view": "source", "page": page, "rows": lines_html(request, lines or [], page)}
     return show(request, "diff/file.html", context)
 
 

@@ -1,6 +1,6 @@
 """What the pages about one file share: finding it, and showing its lines a page at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from html import escape
 from typing import Any
 from urllib.parse import quote
@@ -47,7 +47,7 @@ def can_render(entry: Entry) -> bool:
     return is_markdown(entry.path) and entry.mode != SYMLINK and entry.size <= MAX_RENDERED_BYTES
 
 
-def page_of(request: PageRequest, lines: Sequence[str]) -> Page[int]:
+def page_of(request: PageRequest, lines: Sized) -> Page[int]:
     return Paginator(range(len(lines)), LINES_PER_PAGE).get_page(request.GET.get("page"))
 
 
@@ -73,7 +73,6 @@ def file_context(gene: Gene, revision: GeneRevision, entry: Entry, lines: list[s
     )
     return {
         "gene": gene,
-        "skill": gene.skill,
         "revision": revision,
         "entry": entry,
         "kind": MODE_NAMES[entry.mode],
