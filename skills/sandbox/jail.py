@@ -14,6 +14,7 @@ from skills.errors import Conflict
 from skills.sandbox import seccomp
 
 MB = 1024 * 1024
+PROGRAMS = "/usr/local/bin:/usr/bin:/bin"
 WRITABLE = ("/work", "/tmp")
 SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives", "/etc/localtime", "/etc/ld.so.cache")
 NETWORK = ("/etc/resolv.conf", "/etc/hosts", "/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/pki/ca-trust")
@@ -109,7 +110,7 @@ def _private_places(shared: list[Path]) -> list[str]:
 
 def _environment() -> list[str]:
     variables = {
-        "PATH": "/sandbox:/usr/local/bin:/usr/bin:/bin",
+        "PATH": f"/sandbox:{PROGRAMS}",
         "HOME": "/tmp",
         "LANG": "C.UTF-8",
         "TZ": settings.TIME_ZONE,
