@@ -25,6 +25,7 @@ if runpy.run_path('{RULE_FILE}')['check'](open('{OUTPUT_FILE}').read().strip()):
 SHIFT = str.maketrans(
     string.digits + string.ascii_letters, "1234567891" + string.ascii_letters[1:] + string.ascii_letters[0]
 )
+SHAPE = str.maketrans(string.digits + string.ascii_letters, "9" * 10 + "a" * 26 + "A" * 26)
 
 
 class Bench:
@@ -96,7 +97,9 @@ class Bench:
         holds = self._holds(check, seen.stdout, files, wanted)
         if not holds and check.kind == Kind.REFERENCE:
             holds = self._holds(check, seen.stdout, files, wanted := self.reference(check))
-        return Verdict(check=check, failure="" if holds else _mismatch(check, seen.stdout), wanted=wanted[:1000])
+        return Verdict(
+            check=check, failure="" if holds else _mismatch(check, seen.stdout, wanted), wanted=wanted[:1000]
+        )
 
     def _holds(self, check: Check, output: str, files: Folder, wanted: str) -> bool:
         match check.kind:
@@ -127,7 +130,8 @@ class Bench:
         seen = examples[0]
         words = scripts.arguments_of(seen.given, script)
         others = [[word.translate(SHIFT) for word in words], *([filler] * len(words) for filler in ("0", "2", "a"))]
-        if all(self.run(scripts.command_for(script, shlex.join(each)), folder).stdout == seen.stdout for each in others):
+        results = [self.run(scripts.command_for(script, shlex.join(each)), folder) for each in others]
+        if {result.stdout for result in results if result.ok} == {seen.stdout}:
             for verdict in trial.verdicts:
                 if verdict.check.given == seen.given:
                     verdict.failure = "The script prints the same whatever its arguments are."
@@ -153,11 +157,14 @@ def _class_of(character: str) -> str:
     return "9" if character.isdecimal() else "a" if character.isascii() and character.isalpha() else ""
 
 
-def _mismatch(check: Check, output: str) -> str:
+def _mismatch(check: Check, output: str, wanted: str) -> str:
     got = f"The output was `{one_line(output, 300)}`" if output.strip() else "There was no output"
     should = {Kind.EQUALS: "be", Kind.CONTAINS: "contain", Kind.LACKS: "not contain", Kind.MATCHES: "match"}
     if check.kind in should:
         return f"{got}, but it should {should[check.kind]} `{one_line(check.expected, 300)}`."
+    if wanted and wanted != (shape := wanted.translate(SHAPE)):
+        # Only the shape: a model that is told the value can print it without computing it.
+        return f"{got}, which lacks the right value. It has the shape `{one_line(shape, 100)}` (9: digit, a: letter)."
     return f"{got}, which does not meet the criterion."
 
 

@@ -60,7 +60,10 @@ class CheckMaker:
         checks = [self._understand(criterion) for criterion in self.request.accept]
         # What must hold for no input in particular is tested on the first example that has one.
         example = next((check.given for check in checks if check.given), "")
-        return [self._vetted(check if check.given or check.kind == Kind.FORMAT else self._on(check, example)) for check in checks]
+        return [
+            self._vetted(check if check.given or check.kind == Kind.FORMAT else self._on(check, example))
+            for check in checks
+        ]
 
     def from_quick_test(self) -> list[Check]:
         """Those of the skill's own checks that can prove something."""
@@ -197,7 +200,10 @@ class CheckMaker:
                 and example.output
             }
             if len(confirmed) > 1 or any(not example.input for example in confirmed.values()):
-                return [self._example(each, 0 < place == len(confirmed) - 1) for place, each in enumerate(confirmed.values())]
+                return [
+                    self._example(each, 0 < place == len(confirmed) - 1)
+                    for place, each in enumerate(confirmed.values())
+                ]
         return []
 
     def _example(self, example: questions.Example, held_out: bool) -> Check:

@@ -25,7 +25,9 @@ def evident_cause(trial: Trial) -> Cause | None:
     return next(named, Cause.SCRIPT if crashes else None)
 
 
-def diagnose(client: Client, request: Request, plan: Plan, folder: Folder, trial: Trial, last: Diagnosis | None) -> Diagnosis:
+def diagnose(
+    client: Client, request: Request, plan: Plan, folder: Folder, trial: Trial, last: Diagnosis | None
+) -> Diagnosis:
     evidence = _evidence(trial)
     prompt = f"Task: {plan.description if request.start_id else request.goal}\n"
     prompt += f"Problem: {request.goal}\n" if request.start_id else ""
@@ -34,7 +36,7 @@ def diagnose(client: Client, request: Request, plan: Plan, folder: Folder, trial
     cause, fix = evident_cause(trial) or Cause(finding.cause), one_line(finding.plan, 500) or f"Correct {path}."
     steps = [verdict.check.given or verdict.check.criterion for verdict in trial.failures]
     return Diagnosis(
-        passing=len(trial.verdicts) - len(trial.failures),
+        passing=trial.passing,
         total=len(trial.verdicts),
         step=one_line(next(iter(steps), "evals/evals.json"), 200),
         cause=cause,

@@ -19,7 +19,9 @@ DEFAULT_SCRIPT = "scripts/main.py"
 SHORT_SCRIPT = 1200
 SHOWN_FILE = 60_000
 MAX_EDITS, MAX_CHOICES = 4, 30
-ASKS_FOR_SCRIPT = re.compile(r"\b(?:in|with|using) python\b|python (?:script|program|实现|脚本)|\bprints?\b|用 ?python", re.I)
+ASKS_FOR_SCRIPT = re.compile(
+    r"\b(?:in|with|using) python\b|python (?:script|program|实现|脚本)|\bprints?\b|用 ?python", re.I
+)
 BLAMES_INSTRUCTIONS = re.compile(r"instruction|skill\.md|agent|说明|指令|代理", re.I)
 
 
@@ -68,7 +70,9 @@ def editable(folder: Folder, plan: Plan) -> list[str]:
 
 def shown(folder: Folder, path: str) -> str:
     text = document.text_of(folder, path).replace("\r\n", "\n")
-    return shorten(document.without_tests(text) if path == main_path(folder) else scripts.without_entry(text), SHOWN_FILE)
+    return shorten(
+        document.without_tests(text) if path == main_path(folder) else scripts.without_entry(text), SHOWN_FILE
+    )
 
 
 @dataclass
@@ -113,7 +117,9 @@ class Drafter:
         calls = [call for check in self.checks if (call := self._as_call(check))]
         if calls and not self.request.start_id:
             prompt += "\nWrite def solve that returns the result.\n" + "\n".join(dict.fromkeys(calls))
-            return scripts.complete(questions.ask(self.client, questions.Function, prompt, attempt).python_code, examples)
+            return scripts.complete(
+                questions.ask(self.client, questions.Function, prompt, attempt).python_code, examples
+            )
         prompt += "".join(f"\nIt is run as: {given}" for given in self._commands_with_input())
         return scripts.complete(questions.ask(self.client, questions.Script, prompt, attempt).python_code, examples)
 
@@ -146,8 +152,14 @@ class Drafter:
 
     def _prompt(self, notes: Sequence[str]) -> str:
         request = self.request
-        lines = [f"Task: {self.plan.description}", f"Problem: {request.goal}"] if request.start_id else [f"Task: {request.goal}"]
-        wanted = [c.criterion for c in self.checks if not c.held_out and c.kind != Kind.FORMAT and not self._is_example(c)]
+        lines = (
+            [f"Task: {self.plan.description}", f"Problem: {request.goal}"]
+            if request.start_id
+            else [f"Task: {request.goal}"]
+        )
+        wanted = [
+            c.criterion for c in self.checks if not c.held_out and c.kind != Kind.FORMAT and not self._is_example(c)
+        ]
         if wanted or request.constraints:
             lines += ["Requirements:", *(f"- {each}" for each in dict.fromkeys([*wanted, *request.constraints]))]
         return "\n".join([*lines, *notes])

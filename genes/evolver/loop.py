@@ -90,7 +90,9 @@ class Evolution:
         self.state.checks = checks
         with transaction.atomic():
             if self.start and baseline:
-                self.state.rounds = [Round(number=0, revision_id=self.start.pk, version=self.start.version, trial=baseline)]
+                self.state.rounds = [
+                    Round(number=0, revision_id=self.start.pk, version=self.start.version, trial=baseline)
+                ]
                 record.record_trial(self.job, self.start, baseline)
             self._save(f"Froze {len(checks)} check{'s' if len(checks) > 1 else ''}")
 
@@ -140,7 +142,7 @@ class Evolution:
         with transaction.atomic():
             current.trial = trial
             record.record_trial(self.job, _revision(current.revision_id), trial)
-            self._save(f"Round {current.number}: {len(trial.verdicts) - len(trial.failures)} of {len(trial.verdicts)} checks passed")
+            self._save(f"Round {current.number}: {trial.passing} of {len(trial.verdicts)} checks passed")
 
     def _test(self, folder: Folder) -> Trial:
         return self.bench.test(folder, self.state.checks, self.plan.script)

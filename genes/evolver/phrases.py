@@ -38,7 +38,8 @@ FORMAT = _only(
     r"skill\.md frontmatter 文件 存在 且 并 格式 正确 包含 含 验收清单 和 - 有效",
 )
 SUCCEEDS = re.compile(
-    FILLER + r"(?:runs without (?:an )?errors?|succeeds|exits with (?:code )?0|exit code is 0|无报错|退出码为 ?0)\W*", re.I
+    FILLER + r"(?:runs without (?:an )?errors?|succeeds|exits with (?:code )?0|exit code is 0|无报错|退出码为 ?0)\W*",
+    re.I,
 )
 
 

@@ -49,7 +49,9 @@ class Arguments(Question):
 
 
 class UserRequest(Question):
-    request: Text = about(f"a realistic message from a user that tests the requirement, with all it needs. {IN_LANGUAGE}")
+    request: Text = about(
+        f"a realistic message from a user that tests the requirement, with all it needs. {IN_LANGUAGE}"
+    )
 
 
 class Reference(Question):

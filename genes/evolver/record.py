@@ -43,7 +43,9 @@ def record_round(job: Job, folder: Folder, parent: GeneRevision | None, name: st
     return revision
 
 
-def record_result(job: Job, folder: Folder, start: GeneRevision | None, last: GeneRevision, reason: str) -> GeneRevision:
+def record_result(
+    job: Job, folder: Folder, start: GeneRevision | None, last: GeneRevision, reason: str
+) -> GeneRevision:
     """The revision that waits for review. It descends from where the run started, and also from its last round."""
     return add_revision(
         gene=last.gene,

@@ -24,6 +24,15 @@ NEEDS = {
     Cause.OUTPUT: HINT,
     Cause.TEST: "Check the acceptance criteria, then start a new run.",
 }
+SELF_CHECKS = (
+    "The frontmatter is valid",
+    "The mandatory sections exist",
+    "Files and commands exist, and scripts parse",
+    "What it uses is declared",
+    "The quick test runs and asserts on content",
+    "Every criterion has an assertion",
+    "The change is small, on target and safe",
+)
 MAX_CHANGES = 3
 
 

@@ -15,19 +15,10 @@ from skills.folders import Folder, entry_for, main_path
 from skills.frontmatter import read_manifest
 from skills.sandbox.jail import PROGRAMS
 
-TITLES = (
-    "The frontmatter is valid",
-    "The mandatory sections exist",
-    "Files and commands exist, and scripts parse",
-    "What it uses is declared",
-    "The quick test runs and asserts on content",
-    "Every criterion has an assertion",
-    "The change is small, on target and safe",
-)
 MAX_CHANGED_LINES = 80
 NAMED_FILE = re.compile(r"(?<![\w/.-])(?:\./)?((?:scripts|references|assets)/[\w./-]*\w\.\w+)")
 FIRST_WORD = re.compile(r"\s*([a-z][\w.+-]*)(?:\s|$)")
-BUILT_IN = frozenset("python python3 cd export set source for if while case read exec eval trap time command".split())
+BUILT_IN = re.compile("python3?|cd|export|set|source|for|if|while|case|read|exec|eval|trap|time|command")
 DESTRUCTIVE = re.compile(
     r"\brm\s+(?:-\S+\s+)+[\"']?(?:/(?!tmp/\w)|~|\$HOME|\*)|\bmkfs\b|\bdd\s[^\n]*of=/dev/|:\(\)\s*\{|\bsudo\s"
     r"|rmtree\(\s*(?:[\"'](?:/(?!tmp/\w)|~)|[\w.]*(?:home|expanduser)\()|git\s+push\s[^\n]*(?:--force|-f\b)"
@@ -75,7 +66,9 @@ def _frontmatter(draft: Folder) -> Iterator[str]:
 
 def _sections(draft: Folder) -> Iterator[str]:
     text = document.text_of(draft)
-    return (f"The section {title} is missing or empty." for title in document.MANDATORY if not document.read(text, title))
+    return (
+        f"The section {title} is missing or empty." for title in document.MANDATORY if not document.read(text, title)
+    )
 
 
 def _missing(folder: Folder) -> Iterator[str]:
@@ -83,7 +76,7 @@ def _missing(folder: Folder) -> Iterator[str]:
     yield from (f"{path} does not exist." for path in NAMED_FILE.findall(text) if path not in folder)
     for token in document.tokens(text):
         first = token.type == "fence" and token.info in ("sh", "bash") and FIRST_WORD.match(token.content)
-        if first and first[1] not in BUILT_IN and not shutil.which(first[1], path=PROGRAMS):
+        if first and not BUILT_IN.fullmatch(first[1]) and not shutil.which(first[1], path=PROGRAMS):
             yield f"The command {first[1]} is not installed."
 
 

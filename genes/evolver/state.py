@@ -69,6 +69,11 @@ class Observation(BaseModel):
     files: dict[str, int] = {}
     commands: list["Observation"] = []
 
+    @property
+    def made(self) -> list[tuple[str, int]]:
+        """For templates, where `files.items` would find a file of that name."""
+        return list(self.files.items())
+
 
 class Verdict(BaseModel):
     """`failure` may be shown to the model. `wanted`, the value that a reference computed, may not."""
@@ -90,6 +95,10 @@ class Trial(BaseModel):
     @property
     def failures(self) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if verdict.failure]
+
+    @property
+    def passing(self) -> int:
+        return len(self.verdicts) - len(self.failures)
 
     @property
     def passed(self) -> bool:

@@ -21,7 +21,9 @@ def new_skill(plan: Plan, checks: Sequence[Check], steps: Sequence[str], say: Sa
     procedure = "\n".join(f"{number}. {one_line(step)}" for number, step in enumerate(steps, 1))
     if plan.script:
         command = next(check.given for check in checks if check.given and not check.held_out)
-        then = [say("Replace the arguments with the user's input.")] if scripts.arguments_of(command, plan.script) else []
+        then = (
+            [say("Replace the arguments with the user's input.")] if scripts.arguments_of(command, plan.script) else []
+        )
         lines = [say("Run the script from this skill's folder:"), document.fenced(command, "sh")]
         procedure = "\n\n".join([*lines, " ".join([*then, say("Give the user what it prints.")])])
     for title, body in ((USE, _plain(plan.description)), (PREREQUISITES, say("None.")), (PROCEDURE, procedure)):
@@ -32,7 +34,11 @@ def new_skill(plan: Plan, checks: Sequence[Check], steps: Sequence[str], say: Sa
 def conform(folder: Folder, plan: Plan, checks: Sequence[Check], say: Say) -> Folder:
     """Add the sections, prerequisites and checks that are missing, and keep all the rest."""
     text = document.text_of(folder)
-    fillers = {USE: _plain(plan.description), PREREQUISITES: say("None."), PROCEDURE: say("Follow the instructions above.")}
+    fillers = {
+        USE: _plain(plan.description),
+        PREREQUISITES: say("None."),
+        PROCEDURE: say("Follow the instructions above."),
+    }
     for title, filler in fillers.items():
         if not document.read(text, title):
             text = document.write(text, title, filler, say)

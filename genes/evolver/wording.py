@@ -67,14 +67,26 @@ CHINESE = {
     "Two rounds in a row ended in the same diagnosis.": "连续 2 轮得出相同诊断，无法自行突破。",
     "Too many drafts in a row failed the self-check.": "逻辑自检连续失败，已达到上限。",
     "It could not set up a test that would prove success.": "无法建立足以证明成功的测试。",
-    "Say more exactly what the agent should do, with an example of a good answer.": "请更具体地说明代理应该怎么做，并给出一个好的示例。",
-    "Give a hint about the method as a constraint, or use a stronger model.": "请在约束中提示实现方法，或换用更强的模型。",
-    "Install the dependency for the whole system, or rule it out in a constraint.": "请在系统中安装该依赖，或在约束中排除它。",
-    "The sandbox holds no credentials. Give a criterion that needs none.": "沙箱中没有凭证，请提供不需要凭证的验收标准。",
-    "Check that the service is up, and that SKILLGENE_SANDBOX_NETWORK allows it.": "请确认外部服务可用，且 SKILLGENE_SANDBOX_NETWORK 允许联网。",
+    "Say more exactly what the agent should do, with an example of a good answer.": (
+        "请更具体地说明代理应该怎么做，并给出一个好的示例。"
+    ),
+    "Give a hint about the method as a constraint, or use a stronger model.": (
+        "请在约束中提示实现方法，或换用更强的模型。"
+    ),
+    "Install the dependency for the whole system, or rule it out in a constraint.": (
+        "请在系统中安装该依赖，或在约束中排除它。"
+    ),
+    "The sandbox holds no credentials. Give a criterion that needs none.": (
+        "沙箱中没有凭证，请提供不需要凭证的验收标准。"
+    ),
+    "Check that the service is up, and that SKILLGENE_SANDBOX_NETWORK allows it.": (
+        "请确认外部服务可用，且 SKILLGENE_SANDBOX_NETWORK 允许联网。"
+    ),
     "Say which environment or encoding the skill must work in.": "请说明技能需要在什么环境或编码下工作。",
     "Check the acceptance criteria, then start a new run.": "请检查验收标准，然后重新运行。",
-    "Give a criterion with an example, such as: Given `2 3`, prints `5`": "请提供带示例的验收标准，例如：输入 `2 3`，输出 `5`",
+    "Give a criterion with an example, such as: Given `2 3`, prints `5`": (
+        "请提供带示例的验收标准，例如：输入 `2 3`，输出 `5`"
+    ),
     "Resume the run when you are ready.": "准备好后可继续运行。",
     "It was tested only on the inputs in its quick test.": "仅用快速测试中的输入验证过。",
     "The model wrote some of the checks. Read them in the quick test.": "部分检查由模型编写，请在快速测试中核对。",
