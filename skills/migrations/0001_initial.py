@@ -82,6 +82,25 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Feed",
+            fields=[
+                (
+                    "id",
+                    models.TextField(
+                        default=skills.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_by", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="feed", to="skills.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Repository",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
