@@ -44,7 +44,8 @@ def _resolve(path: str) -> ResolverMatch:
 class ApiHandler(WSGIHandler):
     @staticmethod
     def serves(path: str) -> bool:
-        return path == "/projects" or path.startswith("/projects/")
+        """A page's address ends with a slash, and a route's does not."""
+        return path == "/projects" or (path.startswith("/projects/") and not path.endswith("/"))
 
     def load_middleware(self, is_async: bool = False) -> None:
         self._view_middleware: list[Any] = []
