@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -53,7 +54,8 @@ def _runs(old: list[int], new: list[int]) -> Iterator[tuple[int, int, int]]:
 def _cut(old: list[int], new: list[int]) -> tuple[int, int]:
     """A line near the middle that each side has once, or else the middle itself."""
     in_old, in_new = Counter(old), Counter(new)
-    for i in range(len(old) // 2, len(old) * 3 // 4):
+    middle, quarter = len(old) // 2, len(old) // 4
+    for i in chain(range(middle, middle + quarter), range(middle, quarter, -1)):
         if in_old[old[i]] == in_new[old[i]] == 1:
             return i, new.index(old[i])
-    return len(old) // 2, len(new) // 2
+    return middle, len(new) // 2

@@ -26,10 +26,10 @@ PIPED = re.compile(
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
 
-URL = re.compile(r"://(?:[^\s/@<>\"'`]{1,300}@)?([\w.-]{1,253})(?::\d+)?(/[\w.@-]{1,100})?")
+URL = re.compile(r"://(?:[^\s/\\?#@<>\"'`]{1,300}@)?([\w.-]{1,253}|\[[\da-fA-F:]{2,39}\])(?::\d+)?(/[\w.@-]{1,100})?")
 # Anyone can publish on these, so the account counts as part of the place.
 SHARED_HOSTS = re.compile(r"(?:^|\.)(?:github\.com|githubusercontent\.com|gitlab\.com|bitbucket\.org|huggingface\.co)$")
-NOT_OUTSIDE = re.compile(r"[^.]*|127\.[\d.]+|0\.0\.0\.0|.*\.localhost")
+NOT_OUTSIDE = re.compile(r"(?:[^.\d\[][^.]*)?|\[::1\]|127\.[\d.]+|0\.0\.0\.0|.*\.localhost")
 
 PARENT_LINK = re.compile(r"\]\(<?([^\s)>#]{0,200}?\.\./[^\s)>#]{0,500})")
 
