@@ -6,6 +6,7 @@ urlpatterns = [
     path("", include("config.health")),
     path("", include("genes.urls")),
     path("", include("config.api.urls")),
+    path("", include("skills.delivery.urls")),
     path("accounts/", include("config.accounts.urls")),
     path("admin/", site.urls),
 ]

@@ -1,6 +1,19 @@
 from django.urls import include, path
 
-from genes.pages import blame, decide, diff, evolution, evolve, files, home, lifecycle, overview, repositories, skills
+from genes.pages import (
+    blame,
+    connect,
+    decide,
+    diff,
+    evolution,
+    evolve,
+    files,
+    home,
+    lifecycle,
+    overview,
+    repositories,
+    skills,
+)
 
 skill_pages = [
     *overview.urlpatterns,
@@ -14,6 +27,7 @@ skill_pages = [
 project_pages = [
     *skills.urlpatterns,
     *repositories.urlpatterns,
+    *connect.urlpatterns,
     *evolve.urlpatterns,
     path("skills/<str:slug>/", include(skill_pages)),
 ]

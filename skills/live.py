@@ -20,11 +20,7 @@ class Live(NamedTuple):
     metadata: Any
 
 
-def materialise(*, skill_id: str, snapshot: Snapshot, name: str, description: str, metadata: Any) -> None:
-    materialise_all([Live(skill_id, snapshot, name, description, metadata)])
-
-
-def materialise_all(skills: Sequence[Live]) -> None:
+def materialise(skills: Sequence[Live]) -> None:
     """Write skills' live columns. Only a selection calls this, inside its transaction."""
     if folders := [live.snapshot for live in skills if len(live.snapshot.files) > 1]:
         check_whole(*folders)

@@ -11,7 +11,7 @@ from skills.access import Actor, Role
 from skills.errors import Refused
 from skills.folders import MAIN_FILE, Entry, File, entry_for, git_blob_id
 from skills.frontmatter import read_manifest
-from skills.live import count_decision, materialise
+from skills.live import Live, count_decision, materialise
 from skills.models import Project, Skill
 from skills.store import make_blob, make_snapshot, save_content
 
@@ -39,14 +39,8 @@ def give_genes(*, actor: Actor, skill_id: str | None = None) -> list[Skill]:
             faults.append(f"Skill {skill.pk} in {skill.project.slug}: {refusal}")
     refuse_faults(faults)
     store_contents(skills)
-    for revision in begin_histories(skills, actor):
-        materialise(
-            skill_id=revision.skill_id,
-            snapshot=revision.snapshot,
-            name=revision.name,
-            description=revision.description,
-            metadata=revision.metadata,
-        )
+    for first in begin_histories(skills, actor):
+        materialise([Live(first.skill_id, first.snapshot, first.name, first.description, first.metadata)])
     return skills
 
 

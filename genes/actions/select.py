@@ -9,7 +9,7 @@ from genes.waiting import refresh_waiting
 from skills.access import Actor, Role
 from skills.bulk import get_row, insert_rows, marks, run_sql, update_rows
 from skills.errors import Conflict, Stale
-from skills.live import Live, count_decision, materialise_all
+from skills.live import Live, count_decision, materialise
 from skills.text import required
 
 # For a caller that did not look at the active selection. None means "I saw that there was none".
@@ -109,7 +109,7 @@ def go_live_all(choices: Sequence[Choice], *, policy: str, reason: str, actor: A
         gene.selection, gene.live_revision, gene.updated_at = selection, revision, selection.selected_at
         gene.name, gene.description = revision.name, revision.description
     insert_rows(selections)
-    materialise_all([Live(g.skill_id, r.snapshot, r.name, r.description, r.metadata) for g, r, _ in choices])
+    materialise([Live(g.skill_id, r.snapshot, r.name, r.description, r.metadata) for g, r, _ in choices])
     count_decision(genes[0].project_id)
     insert_rows(events)
     update_rows(genes, ("selection", "live_revision", "name", "description", "updated_at"))

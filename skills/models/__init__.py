@@ -1,8 +1,9 @@
 from skills.models.content import Blob, Snapshot
+from skills.models.feed import Feed
 from skills.models.project import Member, Project
 from skills.models.repository import Repository
 from skills.models.sign_in import SignInAttempt
 from skills.models.skill import Skill
 from skills.models.token import Token
 
-__all__ = ["Blob", "Member", "Project", "Repository", "SignInAttempt", "Skill", "Snapshot", "Token"]
+__all__ = ["Blob", "Feed", "Member", "Project", "Repository", "SignInAttempt", "Skill", "Snapshot", "Token"]
