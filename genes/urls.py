@@ -5,11 +5,13 @@ from genes.pages import (
     connect,
     decide,
     diff,
+    edit,
     evolution,
     evolve,
     files,
     home,
     lifecycle,
+    new_skill,
     overview,
     repositories,
     skills,
@@ -23,12 +25,14 @@ skill_pages = [
     *diff.urlpatterns,
     *files.urlpatterns,
     *blame.urlpatterns,
+    *edit.urlpatterns,
 ]
 project_pages = [
     *skills.urlpatterns,
     *repositories.urlpatterns,
     *connect.urlpatterns,
     *evolve.urlpatterns,
+    *new_skill.urlpatterns,
     path("skills/<str:slug>/", include(skill_pages)),
 ]
 

@@ -14,50 +14,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="GeneRevision",
-            fields=[
-                (
-                    "revision_id",
-                    models.TextField(
-                        default=skills.models.base.new_id, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("version", models.PositiveIntegerField()),
-                (
-                    "origin",
-                    models.CharField(
-                        choices=[
-                            ("git_sync", "git"),
-                            ("manual_edit", "edit"),
-                            ("builtin_template", "template"),
-                            ("migration", "migration"),
-                            ("evolver", "evolver"),
-                            ("merge", "merge"),
-                            ("fork", "fork"),
-                        ],
-                        max_length=24,
-                    ),
-                ),
-                (
-                    "trial",
-                    models.BooleanField(default=False, help_text="An evolver's round, which never waits for review."),
-                ),
-                ("source", models.TextField()),
-                ("skill_slug", models.TextField()),
-                ("commit_sha", models.TextField(blank=True)),
-                ("blob_hash", models.TextField(blank=True)),
-                ("mutation_reason", models.TextField()),
-                ("created_by", models.TextField()),
-                ("author_key", models.TextField(blank=True)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("problem", models.TextField(blank=True, help_text="Why it cannot be selected.")),
-                ("warnings", models.JSONField(blank=True, default=list)),
-                ("name", models.TextField()),
-                ("description", models.TextField(blank=True)),
-                ("metadata", models.JSONField(blank=True, default=dict)),
-            ],
-        ),
-        migrations.CreateModel(
             name="Gene",
             fields=[
                 (
@@ -99,6 +55,84 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="GeneRevision",
+            fields=[
+                (
+                    "revision_id",
+                    models.TextField(
+                        default=skills.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("version", models.PositiveIntegerField()),
+                (
+                    "origin",
+                    models.CharField(
+                        choices=[
+                            ("git_sync", "git"),
+                            ("manual_edit", "edit"),
+                            ("builtin_template", "template"),
+                            ("migration", "migration"),
+                            ("evolver", "evolver"),
+                            ("merge", "merge"),
+                            ("fork", "fork"),
+                        ],
+                        max_length=24,
+                    ),
+                ),
+                (
+                    "trial",
+                    models.BooleanField(default=False, help_text="An evolver's round, which never waits for review."),
+                ),
+                ("source", models.TextField()),
+                ("skill_slug", models.TextField()),
+                ("commit_sha", models.TextField(blank=True)),
+                ("blob_hash", models.TextField(blank=True)),
+                ("mutation_reason", models.TextField()),
+                ("created_by", models.TextField()),
+                ("author_key", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("problem", models.TextField(blank=True, help_text="Why it cannot be selected.")),
+                ("warnings", models.JSONField(blank=True, default=list)),
+                ("name", models.TextField()),
+                ("description", models.TextField(blank=True)),
+                ("metadata", models.JSONField(blank=True, default=dict)),
+                (
+                    "gene",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="revisions",
+                        to="genes.gene",
+                    ),
+                ),
+                (
+                    "parent_revision",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="children",
+                        to="genes.generevision",
+                    ),
+                ),
+                (
+                    "skill",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="skills.skill"
+                    ),
+                ),
+                (
+                    "snapshot",
+                    models.ForeignKey(
+                        db_column="content_hash",
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="revisions",
+                        to="skills.snapshot",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Retirement",
             fields=[
                 (
@@ -112,41 +146,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-        ),
-        migrations.AddField(
-            model_name="generevision",
-            name="gene",
-            field=models.ForeignKey(
-                db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="revisions", to="genes.gene"
-            ),
-        ),
-        migrations.AddField(
-            model_name="generevision",
-            name="parent_revision",
-            field=models.ForeignKey(
-                blank=True,
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="children",
-                to="genes.generevision",
-            ),
-        ),
-        migrations.AddField(
-            model_name="generevision",
-            name="skill",
-            field=models.ForeignKey(
-                db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="skills.skill"
-            ),
-        ),
-        migrations.AddField(
-            model_name="generevision",
-            name="snapshot",
-            field=models.ForeignKey(
-                db_column="content_hash",
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="revisions",
-                to="skills.snapshot",
-            ),
         ),
         migrations.CreateModel(
             name="GeneEvaluation",
@@ -273,6 +272,7 @@ class Migration(migrations.Migration):
                             ("disable", "switched off"),
                             ("archive", "archived"),
                             ("restore_skill", "unarchived"),
+                            ("acknowledge", "acknowledged"),
                             ("gene", "changed details"),
                             ("policy", "changed the policy"),
                             ("withdraw", "withdrew an evaluation"),
@@ -462,6 +462,28 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="SearchText",
+            fields=[
+                (
+                    "gene",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="search_text",
+                        serialize=False,
+                        to="genes.gene",
+                    ),
+                ),
+                ("state", models.TextField(help_text="Marks the revisions that were read.")),
+                ("in_name", models.TextField()),
+                ("in_description", models.TextField()),
+                ("in_content", models.TextField()),
+            ],
+            options={
+                "indexes": [models.Index(fields=["gene", "state"], name="search_states")],
+            },
         ),
         migrations.AddConstraint(
             model_name="generevision",

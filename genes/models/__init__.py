@@ -3,6 +3,7 @@ from genes.models.event import Event
 from genes.models.evolver import Run
 from genes.models.gene import Gene
 from genes.models.revision import GeneEdge, GeneRevision, Origin, Retirement
+from genes.models.search import SearchText
 from genes.models.selection import GeneSelection
 
 __all__ = [
@@ -15,4 +16,5 @@ __all__ = [
     "Origin",
     "Retirement",
     "Run",
+    "SearchText",
 ]

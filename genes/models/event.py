@@ -19,6 +19,7 @@ class Event(AppendOnly):
         DISABLE = "disable", "switched off"
         ARCHIVE = "archive", "archived"
         RESTORE_SKILL = "restore_skill", "unarchived"
+        ACKNOWLEDGE = "acknowledge", "acknowledged"
         GENE = "gene", "changed details"
         POLICY = "policy", "changed the policy"
         WITHDRAW = "withdraw", "withdrew an evaluation"
