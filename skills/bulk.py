@@ -93,7 +93,12 @@ def _execute(sql: str, rows: Sequence[models.Model], fields: Fields) -> None:
     for field in fields:
         values = [getattr(row, field.attname) for row in rows]
         plain = isinstance(field.target_field if isinstance(field, models.ForeignKey) else field, _AS_THEY_ARE)
-        columns.append(values if plain else [field.get_db_prep_save(value, connection) for value in values])
+        if not plain:
+            # Many rows hold the very same object: their project's id, or their commit's date.
+            distinct = {id(value): value for value in values}
+            prepared = {key: field.get_db_prep_save(value, connection) for key, value in distinct.items()}
+            values = [prepared[id(value)] for value in values]
+        columns.append(values)
     with connection.cursor() as cursor:
         if len(rows) == 1:
             cursor.execute(sql, [column[0] for column in columns])

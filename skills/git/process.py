@@ -29,9 +29,9 @@ _ENVIRONMENT = {
 _CONFIG = (
     f"core.hooksPath={os.devnull}",
     "core.fsmonitor=false",
-    # These keep git's own memory bounded, however large its packs are.
-    "core.deltaBaseCacheLimit=64m",
-    "core.packedGitLimit=128m",
+    # These keep git's own memory bounded, however large its packs are. A smaller cache thrashes on long delta chains.
+    "core.deltaBaseCacheLimit=96m",
+    "core.packedGitLimit=64m",
     "core.packedGitWindowSize=16m",
 )
 

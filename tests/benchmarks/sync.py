@@ -30,16 +30,20 @@ def generate(path, skills, versions, lines):
     def line():
         return f"- {' '.join(rng.choices(WORDS, k=9))} #{rng.randrange(10_000)}\n"
 
-    texts = [[line() for _ in range(lines)] for _ in range(skills)]
     GitRepo(path, "--bare")
     with subprocess.Popen(["git", "-C", path, "fast-import", "--quiet"], stdin=subprocess.PIPE) as git:
-        for version in range(versions):
-            git.stdin.write(b"commit refs/heads/main\ncommitter Ada <a@example.com> %d +0000\ndata 4\nEdit\n" % version)
-            for number, text in enumerate(texts):
+        # One skill's versions go in together, so that they are packed as deltas of each other, as in a clone.
+        for skill in range(skills):
+            text = [line() for _ in range(lines)]
+            for version in range(versions):
                 for _ in range(3):
                     text[rng.randrange(lines)] = line()
-                data = skill_md(f"skill-{number}", "".join(text)).encode()
-                git.stdin.write(b"M 100644 inline skills/skill-%d/SKILL.md\ndata %d\n%b\n" % (number, len(data), data))
+                data = skill_md(f"skill-{skill}", "".join(text)).encode()
+                git.stdin.write(b"blob\nmark :%d\ndata %d\n%b\n" % (skill * versions + version + 1, len(data), data))
+        for version in range(versions):
+            git.stdin.write(b"commit refs/heads/main\ncommitter Ada <a@example.com> %d +0000\ndata 4\nEdit\n" % version)
+            for skill in range(skills):
+                git.stdin.write(b"M 100644 :%d skills/skill-%d/SKILL.md\n" % (skill * versions + version + 1, skill))
     return path
 
 
