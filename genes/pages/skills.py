@@ -1,17 +1,94 @@
-from django.core.paginator import Paginator
+"""The skill list: search, filters, sorting and paging, all in the address."""
+
+from typing import Any
+
+from django import forms
+from django.core.paginator import Page, Paginator
+from django.db.models import F, Q
 from django.http import HttpResponse
 from django.urls import path
 
-from genes.pages.base import PageRequest, project_page, show
+from genes.actions.index import refresh_index
+from genes.models import Gene
+from genes.pages.base import PageRequest, project_page, show, wants_part
+from genes.pages.filters import FilterForm
+from genes.search import alphabetical, excerpts, matching, relevance, search_terms
+from skills.models import Project
 
 PER_PAGE = 30
+MAX_QUERY_LENGTH = 200
+
+ARCHIVED = Q(status=Gene.Status.ARCHIVED)
+IN_GIT_AND_LIVE = Q(live_revision__isnull=False, git_revision__isnull=False, skill__removed_upstream=False)
+STATES = {
+    "": ("Any state", Q()),
+    "live": ("Live", Q(live_revision__isnull=False, skill__enabled=True)),
+    "waiting": ("Waiting for review", Q(waiting_revision__isnull=False)),
+    "not-live": ("Not live", Q(live_revision=None)),
+    "off": ("Switched off", Q(skill__enabled=False)),
+    "differs": ("Live differs from git", IN_GIT_AND_LIVE & ~Q(live_revision__snapshot=F("git_revision__snapshot"))),
+    "broken": ("Broken in git", ~Q(skill__problem="")),
+    "removed": ("Removed upstream", Q(skill__removed_upstream=True)),
+    "deprecated": ("Deprecated", Q(status=Gene.Status.DEPRECATED)),
+    "archived": ("Archived", ARCHIVED),
+}
+SORTS = {
+    "": ("Best match", []),
+    "name": ("Name", []),
+    "changed": ("Recently changed", ["-updated_at"]),
+    "newest": ("Recently added", ["-created_at"]),
+    "revisions": ("Most revisions", ["-latest_version"]),
+}
+
+
+class SkillFilter(FilterForm):
+    q = forms.CharField(label="Search", required=False, max_length=MAX_QUERY_LENGTH)
+    state = forms.ChoiceField(required=False, choices=[(key, label) for key, (label, _) in STATES.items()])
+    source = forms.ChoiceField(required=False)
+    owner = forms.CharField(required=False, widget=forms.HiddenInput)
+    sort = forms.ChoiceField(required=False, choices=[(key, label) for key, (label, _) in SORTS.items()])
 
 
 @project_page()
 def skill_list(request: PageRequest) -> HttpResponse:
-    genes = request.project.genes.select_related("skill", "live_revision", "waiting_revision", "git_revision")
-    page = Paginator(genes.defer("skill__content").order_by("skill_slug"), PER_PAGE).get_page(request.GET.get("page"))
-    return show(request, "skill/list.html", {"page": page})
+    repositories = list(request.project.repositories.defer("scan_result").order_by("pk"))
+    form = SkillFilter(request.GET)
+    sources = [("", "Any source"), *((str(r.pk), r.name) for r in repositories), ("none", "Not from git")]
+    form.fields["source"] = forms.ChoiceField(required=False, choices=sources)
+    chosen = form.values()
+    terms = search_terms(chosen.get("q", ""))
+    page = _find(request.project, chosen, terms, request.GET.get("page"))
+    rows = Gene.objects.select_related("skill", "live_revision", "waiting_revision", "git_revision")
+    by_id = rows.defer("skill__content").in_bulk(list(page))
+    genes = [by_id[pk] for pk in page]
+    found = excerpts(genes, terms) if terms else {}
+    context = {
+        "form": form,
+        "chosen": chosen,
+        "page": page,
+        "rows": [(gene, found.get(gene.pk)) for gene in genes],
+        "filtered": chosen.keys() - {"sort"},
+        "has_skills": bool(genes) or request.project.genes.exists(),
+        "repositories": repositories,
+    }
+    return show(request, "skill/results.html" if wants_part(request, "results") else "skill/list.html", context)
+
+
+def _find(project: Project, chosen: dict[str, Any], terms: list[str], number: str | None) -> "Page[str]":
+    """A page of gene ids."""
+    state = chosen.get("state", "")
+    genes = project.genes.filter(STATES[state][1], Q() if state == "archived" else ~ARCHIVED)
+    if source := chosen.get("source"):
+        genes = genes.filter(skill__repository=None if source == "none" else source)
+    if owner := chosen.get("owner"):
+        genes = genes.filter(owner=owner)
+    first = [relevance(terms)] if terms and "sort" not in chosen else SORTS[chosen.get("sort", "")][1]
+    ids = genes.order_by(*first, alphabetical("name"), "pk").values_list("pk", flat=True)
+    if not terms:
+        return Paginator(ids, PER_PAGE).get_page(number)
+    refresh_index(project.pk)
+    # As a list, the words are read once, instead of once to count and once for the page.
+    return Paginator(list(ids.filter(matching(terms))), PER_PAGE).get_page(number)
 
 
 urlpatterns = [path("", skill_list, name="skills")]

@@ -1,0 +1,67 @@
+"""Keeps the searchable words up to date. A search does this, so that selection and sync pay nothing for it."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F, Q, TextField, Value
+from django.db.models.functions import Concat
+
+from genes.models import Gene, GeneRevision, SearchText
+from skills.bulk import insert_rows
+from skills.store import read_blobs
+
+BATCH = 200
+STATE = Concat("live_revision", Value(":"), "waiting_revision", Value(":"), "latest_version", output_field=TextField())
+
+
+def fold(text: str) -> str:
+    """One spelling for every case and width, which neither database can be trusted to find."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return folded.replace("i\N{COMBINING DOT ABOVE}", "i").replace("\0", " ")
+
+
+def searched_texts(genes: Sequence[Gene]) -> dict[str, list[tuple[GeneRevision, str]]]:
+    """By gene id: the SKILL.md of the live and the waiting revision, or with neither, of the newest."""
+    wanted = Q(pk__in=[pk for gene in genes for pk in (gene.live_revision_id, gene.waiting_revision_id) if pk])
+    for gene in genes:
+        if not (gene.live_revision_id or gene.waiting_revision_id):
+            wanted |= Q(gene=gene, version=gene.latest_version)
+    revisions = GeneRevision.objects.filter(wanted).select_related("snapshot").order_by("version")
+    mains = {r: r.snapshot.main for r in revisions.only("gene", "version", "name", "description", "snapshot")}
+    blobs = read_blobs(main.sha256 for main in mains.values() if main)
+    texts: dict[str, list[tuple[GeneRevision, str]]] = {gene.pk: [] for gene in genes}
+    for revision, main in mains.items():
+        data = blobs.get(main.sha256, b"") if main else b""
+        texts[revision.gene_id].append((revision, data.decode(errors="replace")))
+    return texts
+
+
+def refresh_index(project_id: UUID) -> None:
+    genes = Gene.objects.annotate(state=STATE).order_by("pk")
+    outdated = genes.filter(Q(search_text=None) | ~Q(search_text__state=F("state")), project=project_id)
+    gene_ids = sorted(outdated.order_by().values_list("pk", flat=True))
+    for start in range(0, len(gene_ids), BATCH):
+        # Under the genes' locks, so that words which a purge has just erased cannot be written back.
+        with transaction.atomic():
+            locked = list(genes.filter(pk__in=gene_ids[start : start + BATCH]).select_for_update(no_key=True))
+            texts = searched_texts(locked)
+            SearchText.objects.filter(gene__in=locked).delete()
+            insert_rows([_row(gene, gene.state, texts[gene.pk]) for gene in locked])
+
+
+def _row(gene: Gene, state: str, texts: list[tuple[GeneRevision, str]]) -> SearchText:
+    names = [gene.skill_slug, gene.name, *(revision.name for revision, _ in texts)]
+    described = [*names, gene.description, *(revision.description for revision, _ in texts)]
+    return SearchText(
+        gene_id=gene.pk,
+        state=state,
+        in_name=_words(names),
+        in_description=_words(described),
+        in_content=_words([*described, *(text for _, text in texts)]),
+    )
+
+
+def _words(texts: Iterable[str]) -> str:
+    return fold(" ".join(dict.fromkeys(" ".join(texts).split())))

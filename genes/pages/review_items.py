@@ -1,0 +1,20 @@
+"""The rows of waiting revisions, which the queue and a commit's page share."""
+
+from typing import Any
+
+from django.core.paginator import Page
+
+from genes.pages.base import PageRequest
+from genes.review import load_flags, load_items
+
+PER_PAGE = 40
+# With more new lines than this, the page comes first and its risk flags follow.
+MAX_LINES_SCANNED_AT_ONCE = 500
+
+
+def items_context(request: PageRequest, page: "Page[str]") -> dict[str, Any]:
+    items = load_items(list(page))
+    late = "flags" not in request.GET and sum(item.size.added for item in items) > MAX_LINES_SCANNED_AT_ONCE
+    if not late:
+        load_flags(items)
+    return {"page": page, "items": items, "late_flags": late}

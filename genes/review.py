@@ -1,0 +1,92 @@
+"""What the review queue lists."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.fields.json import KT
+
+from genes.changes import Hashes, risks_by_pair, summaries
+from genes.diff.comparison import Summary
+from genes.evidence.badges import Badge, badges
+from genes.lineage import drops_live, load_parents
+from genes.models import Event, Gene, GeneRevision, Origin
+from genes.risks.flags import Flag
+from genes.search import alphabetical
+from skills.models import Project
+
+
+@dataclass
+class Item:
+    gene: Gene
+    old: GeneRevision | None
+    new: GeneRevision
+    size: Summary
+    badges: list[Badge]
+    flags: list[Flag] | None = None  # One for each rule; None until they are loaded.
+
+    @property
+    def commit(self) -> str:
+        return self.new.commit_sha if self.new.origin == Origin.GIT_SYNC else ""
+
+    @property
+    def drops_live(self) -> bool:
+        return loses_live(self.gene, self.new)
+
+
+def loses_live(gene: Gene, candidate: GeneRevision) -> bool:
+    live = gene.live_revision
+    # These two need no look at the tree: git's own revisions form one line.
+    if not live or candidate.parent_revision_id == live.pk or live.origin == candidate.origin == Origin.GIT_SYNC:
+        return False
+    return drops_live(gene, candidate, load_parents(gene))
+
+
+def waiting(project: Project) -> QuerySet[Gene]:
+    """Newest first, with a commit's skills together."""
+    genes = project.genes.filter(waiting_revision__isnull=False)
+    return genes.order_by(
+        "-waiting_revision__created_at", "waiting_revision__commit_sha", alphabetical("skill_slug"), "pk"
+    )
+
+
+def from_commit(genes: QuerySet[Gene], sha: str) -> QuerySet[Gene]:
+    return genes.filter(waiting_revision__commit_sha=sha, waiting_revision__origin=Origin.GIT_SYNC)
+
+
+def load_items(gene_ids: Sequence[str]) -> list[Item]:
+    rows = Gene.objects.select_related("skill", "live_revision", "waiting_revision").defer("skill__content")
+    genes = rows.in_bulk(gene_ids)
+    pairs = [(gene, new) for gene in (genes[pk] for pk in gene_ids) if (new := gene.waiting_revision)]
+    sizes = summaries(_hashes(gene.live_revision, new) for gene, new in pairs)
+    marks = badges([new for _, new in pairs])
+    return [
+        Item(gene, gene.live_revision, new, sizes[_hashes(gene.live_revision, new)], marks.get(new.pk, []))
+        for gene, new in pairs
+    ]
+
+
+def load_flags(items: Sequence[Item]) -> None:
+    found = risks_by_pair(_hashes(item.old, item.new) for item in items)
+    for item in items:
+        by_rule = {flag.rule: flag for flag in reversed(found[_hashes(item.old, item.new)])}
+        item.flags = sorted(by_rule.values(), key=lambda flag: (not flag.serious, flag.label))
+
+
+def _hashes(old: GeneRevision | None, new: GeneRevision) -> Hashes:
+    return old.content_hash if old else None, new.content_hash
+
+
+def troubled(project: Project) -> QuerySet[Gene]:
+    """Skills that git has lost or broken, until someone deals with them.
+
+    A broken revision that waits is listed among the waiting, and rejecting it deals with it.
+    """
+    acknowledged = Event.objects.annotate(commit=KT("data__commit")).filter(
+        gene=OuterRef("pk"), kind=Event.Kind.ACKNOWLEDGE, commit=OuterRef("skill__commit_sha")
+    )
+    removed = Q(~Exists(acknowledged.filter(data__removed=True)), skill__removed_upstream=True)
+    unlisted = Q(waiting_revision=None) | ~Q(waiting_revision=F("git_revision"))
+    broken = Q(~Q(skill__problem=""), unlisted, ~Exists(acknowledged), git_revision__retirement=None)
+    genes = project.genes.filter(removed | broken, skill__enabled=True, skill__archived=False)
+    return genes.select_related("skill", "live_revision").defer("skill__content").order_by("skill_slug")
