@@ -110,7 +110,7 @@ def real_model(settings):
     """One thread, one slot and no prompt cache, so that the same prompt and seed give the same answer."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    line = ["nice", os.environ["SKILLGENE_TEST_LLAMA_SERVER"], "--model", os.environ["SKILLGENE_TEST_MODEL_FILE"]]
+    line = [os.environ["SKILLGENE_TEST_LLAMA_SERVER"], "--model", os.environ["SKILLGENE_TEST_MODEL_FILE"]]
     line += f"--host 127.0.0.1 --port {port} --threads 1 --parallel 1 --ctx-size 4096 --jinja --no-cache-prompt".split()
     with subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from genes.evolver import document
 from genes.evolver.phrases import LITERAL, literals
@@ -47,7 +48,7 @@ def parse(text: str) -> list[Check]:
 
     def add(kind: Kind, expected: str, words: str = "") -> None:
         criterion = one_line(words or title or f"`{given}` → `{expected}`", 200)
-        fields = {"given": given, "expected": expected, "by_agent": by_agent}
+        fields: dict[str, Any] = {"given": given, "expected": expected, "by_agent": by_agent}
         checks.append(Check(criterion=criterion, kind=kind, source="quick test", **fields))
 
     for role, content in _pieces(document.read(text, document.QUICK_TEST)):

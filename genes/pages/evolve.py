@@ -66,8 +66,8 @@ def new_run(request: PageRequest, gene: Gene | None = None) -> HttpResponseBase:
     runs = []
 
     def begin(accept: str, constraints: str, **fields: Any) -> None:
-        where = {"project": request.project, "actor": request.actor, "gene": gene, "revision": revision}
-        runs.append(start.start_evolution(accept=[accept], constraints=[constraints], **where, **fields))
+        fields |= {"project": request.project, "actor": request.actor, "gene": gene, "revision": revision}
+        runs.append(start.start_evolution(accept=[accept], constraints=[constraints], **fields))
 
     if status := submit(form, begin):
         context = {"form": form, "gene": gene, "revision": revision, "missing": "" if form.errors else missing_setup()}
