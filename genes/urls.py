@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from genes.pages import (
+    activity,
     blame,
     connect,
     decide,
@@ -14,6 +15,8 @@ from genes.pages import (
     new_skill,
     overview,
     repositories,
+    review,
+    settings,
     skills,
 )
 
@@ -33,6 +36,9 @@ project_pages = [
     *connect.urlpatterns,
     *evolve.urlpatterns,
     *new_skill.urlpatterns,
+    *settings.urlpatterns,
+    *review.urlpatterns,
+    *activity.urlpatterns,
     path("skills/<str:slug>/", include(skill_pages)),
 ]
 

@@ -1,5 +1,7 @@
 """What the management commands share."""
 
+import os
+import sys
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
@@ -28,6 +30,10 @@ class SkillgeneCommand(BaseCommand):
             self.run(**options)
         except Refused as refusal:
             raise CommandError(refusal) from refusal
+        except BrokenPipeError:
+            # The reader, such as `head`, has seen enough. Python would fail again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(1)
 
 
 def add_project_option(parser: CommandParser) -> None:

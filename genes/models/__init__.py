@@ -5,6 +5,7 @@ from genes.models.gene import Gene
 from genes.models.revision import GeneEdge, GeneRevision, Origin, Retirement
 from genes.models.search import SearchText
 from genes.models.selection import GeneSelection
+from genes.models.webhook import Webhook, WebhookDelivery
 
 __all__ = [
     "Event",
@@ -17,4 +18,6 @@ __all__ = [
     "Retirement",
     "Run",
     "SearchText",
+    "Webhook",
+    "WebhookDelivery",
 ]

@@ -63,6 +63,9 @@ def project_page(role: str = Role.VIEWER, *, post: str | None = None) -> Callabl
     return decorate
 
 
+owners_only = project_page(Role.OWNER, post=Role.OWNER)
+
+
 def _sign_in_first(request: PageRequest) -> HttpResponse:
     if not request.htmx:
         return redirect_to_login(request.get_full_path())

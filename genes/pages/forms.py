@@ -5,8 +5,19 @@ from typing import Any
 
 from django import forms
 
+from skills.access import Role
 from skills.errors import Refused
 from skills.text import MAX_REASON_LENGTH
+
+ROLE_HELP = (
+    "An agent reads live skills. A viewer reads everything. An editor also adds revisions and evaluations. "
+    "A reviewer also selects and rolls back. An owner also changes settings."
+)
+
+
+class RoleField(forms.ChoiceField):
+    def __init__(self, initial: str) -> None:
+        super().__init__(choices=Role.choices, initial=initial, help_text=ROLE_HELP)
 
 
 class ReasonForm(forms.Form):

@@ -93,6 +93,8 @@ def _ask(
 ) -> HttpResponse:
     form = form_class(request.POST or None, initial={"owner": gene.owner, "status": gene.status})
     back = reverse("evolution", args=[request.project.slug, gene.skill_slug])
+    if request.GET.get("back") == "review":
+        back = reverse("review", args=[request.project.slug])
     if status := submit(form, partial(decision.action, gene=gene, actor=request.actor, **arguments)):
         wording = {"question": f"{decision.button} {subject}?", "effect": decision.effect, "button": decision.button}
         return show(request, "skill/ask.html", {"gene": gene, "form": form, "back": back, **wording}, status)

@@ -1,0 +1,1 @@
+"""Tells other systems what happened, once it is committed."""
