@@ -97,7 +97,7 @@ class _Export:
             live.add(slug)
             if folder is None or (content_hash := _hash_of(folder)) == held.get(slug):
                 self.report.unchanged.append(slug)
-            elif files := self._stage(slug, folder):
+            elif (files := self._stage(slug, folder)) is not None:
                 staged[slug] = Version(content_hash, files)
         return live, staged
 

@@ -153,6 +153,20 @@ def test_a_link_in_a_skills_place_is_not_followed(gene, folder, tmp_path):
     assert tree(tmp_path / "elsewhere") == before
 
 
+@pytest.mark.parametrize("name", [run.LOCK, run.SCRATCH, RECORD])
+def test_a_link_in_place_of_its_own_files_is_not_written_through(gene, folder, tmp_path, name):
+    outside = tmp_path / "outside"
+    outside.mkdir()
+    (outside / "precious").write_text("Mine.")
+    before = tree(outside)
+    folder.mkdir(parents=True)
+    (folder / name).symlink_to(outside if name == run.SCRATCH else outside / "precious")
+
+    with pytest.raises(CommandError, match=name):
+        export(folder)
+    assert tree(outside) == before
+
+
 def test_only_links_that_stay_inside_their_skill_are_made(project, folder, tmp_path):
     inside = {"alias.md": link("SKILL.md"), "a/b/top": link("../..")}
     outside = {"absolute": link(tmp_path), "up": link("../.."), "chain": link("a/b/top/../x")}
