@@ -69,8 +69,21 @@ def load_items(gene_ids: Sequence[str]) -> list[Item]:
 def load_flags(items: Sequence[Item]) -> None:
     found = risks_by_pair(_hashes(item.old, item.new) for item in items)
     for item in items:
-        by_rule = {flag.rule: flag for flag in reversed(found[_hashes(item.old, item.new)])}
-        item.flags = sorted(by_rule.values(), key=lambda flag: (not flag.serious, flag.label))
+        item.flags = _one_of_each(found[_hashes(item.old, item.new)])
+
+
+def by_rule(items: Sequence[Item]) -> list[tuple[Flag, list[Item]]]:
+    """Each rule that fired, with the items on which it did."""
+    flags = _one_of_each([flag for item in items for flag in item.flags or []])
+    return [
+        (flag, [item for item in items if any(own.rule == flag.rule for own in item.flags or [])]) for flag in flags
+    ]
+
+
+def _one_of_each(flags: Sequence[Flag]) -> list[Flag]:
+    """The first flag of each rule, serious ones first."""
+    firsts = {flag.rule: flag for flag in reversed(flags)}
+    return sorted(firsts.values(), key=lambda flag: (not flag.serious, flag.label))
 
 
 def _hashes(old: GeneRevision | None, new: GeneRevision) -> Hashes:

@@ -10,9 +10,10 @@ from django.urls import path
 
 from genes.pages import review_decide
 from genes.pages.base import PageRequest, project_page, show
-from genes.pages.review_items import PER_PAGE, items_context
+from genes.pages.review_items import items_context
 from genes.review import troubled, waiting
 
+PER_PAGE = 40
 MAX_TROUBLED = 20
 
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -15,9 +16,11 @@ from genes.actions.review import REJECT, SELECT, Seen, acknowledge, decide
 from genes.models import Gene, Origin
 from genes.pages.base import PageRequest, find_gene, project_page, show
 from genes.pages.forms import ReasonForm, submit
-from genes.pages.review_items import PER_PAGE, items_context
+from genes.pages.review_items import items_context
 from genes.review import from_commit, loses_live, waiting
 from skills.access import Role
+
+LISTED_AT_ONCE = 100
 
 
 class VerdictForm(ReasonForm):
@@ -83,34 +86,37 @@ def commit(request: PageRequest, sha: str) -> HttpResponse:
     if status is None:
         return redirect("review", request.project.slug)
     genes = list(from_commit(waiting(request.project), sha).select_related("live_revision", "waiting_revision"))
-    candidates = [(gene, new) for gene in genes if (new := gene.waiting_revision)]
-    slugs = [gene.skill_slug for gene in genes]
-    at = slugs.index(wanted) if (wanted := request.GET.get("skill")) in slugs else 0
-    page = Paginator([gene.pk for gene in genes], PER_PAGE).get_page(at // PER_PAGE + 1)
-    context = items_context(request, page)
-    if request.htmx and "flags" in request.GET:
-        return show(request, "review/late_flags.html", context)
     # Links between the skills carry this mark, so that a change behind the reviewer's back is noticed on the way.
     mark = hashlib.sha256((seen := _seen(genes)).encode()).hexdigest()[:12]
-    context |= {"sha": sha, "form": form, "seen": seen, "mark": mark, "total": len(genes)}
-    if candidates:
-        gene, new = candidates[at]
-        dropping = [each for each, candidate in candidates if loses_live(each, candidate)]
-        context |= {
-            "gene": gene,
-            "old": gene.live_revision,
-            "new": new,
-            "drops_live": gene in dropping,
-            "dropping": dropping,
-            "broken": [each for each, candidate in candidates if candidate.problem],
-            "moved": not form.is_bound and request.GET.get("mark", mark) != mark,
-            "place": at + 1,
-            "earlier": slugs[page.start_index() - 2] if page.has_previous() else None,
-            "later": slugs[page.end_index()] if page.has_next() else None,
-            "previous": slugs[at - 1] if at else None,
-            "next": slugs[at + 1] if at + 1 < len(slugs) else None,
-        }
-    return show(request, "review/commit.html", context, status)
+    context: dict[str, Any] = {"sha": sha, "form": form, "seen": seen, "mark": mark, "total": len(genes)}
+    if genes:
+        context |= _commit_view(request, genes)
+        context["moved"] = not form.is_bound and request.GET.get("mark", mark) != mark
+    late = genes and request.htmx and "flags" in request.GET
+    return show(request, "review/late_flags.html" if late else "review/commit.html", context, status)
+
+
+def _commit_view(request: PageRequest, genes: list[Gene]) -> dict[str, Any]:
+    """The warnings for the whole commit, and the comparison for the skill that the address names."""
+    slugs = [gene.skill_slug for gene in genes]
+    at = slugs.index(wanted) if (wanted := request.GET.get("skill", "")) in slugs else 0
+    page = Paginator([gene.pk for gene in genes], LISTED_AT_ONCE).get_page(at // LISTED_AT_ONCE + 1)
+    candidates = [(gene, new) for gene in genes if (new := gene.waiting_revision)]
+    dropping = [gene for gene, new in candidates if loses_live(gene, new)]
+    gene, new = candidates[at]
+    return items_context(request, page) | {
+        "gene": gene,
+        "old": gene.live_revision,
+        "new": new,
+        "drops_live": gene in dropping,
+        "dropping": dropping,
+        "broken": [each for each, candidate in candidates if candidate.problem],
+        "place": at + 1,
+        "previous": slugs[at - 1] if at else None,
+        "next": slugs[at + 1] if at + 1 < len(slugs) else None,
+        "earlier": slugs[page.start_index() - 2] if page.has_previous() else None,
+        "later": slugs[page.end_index()] if page.has_next() else None,
+    }
 
 
 @project_page(Role.REVIEWER, post=Role.REVIEWER)

@@ -5,9 +5,8 @@ from typing import Any
 from django.core.paginator import Page
 
 from genes.pages.base import PageRequest
-from genes.review import load_flags, load_items
+from genes.review import by_rule, load_flags, load_items
 
-PER_PAGE = 40
 # With more new lines than this, the page comes first and its risk flags follow.
 MAX_LINES_SCANNED_AT_ONCE = 500
 
@@ -17,4 +16,4 @@ def items_context(request: PageRequest, page: "Page[str]") -> dict[str, Any]:
     late = "flags" not in request.GET and sum(item.size.added for item in items) > MAX_LINES_SCANNED_AT_ONCE
     if not late:
         load_flags(items)
-    return {"page": page, "items": items, "late_flags": late}
+    return {"page": page, "items": items, "late_flags": late, "flagged": by_rule(items)}

@@ -70,6 +70,7 @@ def skill_list(request: PageRequest) -> HttpResponse:
         "filtered": chosen.keys() - {"sort"},
         "has_skills": bool(genes) or request.project.genes.exists(),
         "repositories": repositories,
+        "warnings": [(each, warning) for each in repositories if each.connected for warning in each.warnings],
     }
     return show(request, "skill/results.html" if wants_part(request, "results") else "skill/list.html", context)
 
