@@ -8,6 +8,7 @@ from django.core.management.base import CommandError, CommandParser
 
 from genes.actions.connect import connect_repository
 from genes.actions.sync import sync_repository
+from genes.actions.update_templates import update_templates
 from genes.sync.report import describe, plain
 from genes.sync.result import Progress, SyncResult
 from skills.access import OPERATOR
@@ -39,6 +40,9 @@ class Command(SkillgeneCommand):
         add("--json", action="store_true", help="print the results as JSON")
 
     def run(self, **options: Any) -> None:
+        for revision in [] if options["dry_run"] else update_templates():
+            if not options["json"]:
+                self.stdout.write(f"{revision}: {revision.mutation_reason}")
         results = []
         for result in self._sync_all(options):
             results.append(result)
