@@ -5,11 +5,19 @@ from functools import cache
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db.models.base import ModelState
 
 Row = TypeVar("Row", bound=models.Model)
-Fields = tuple["models.Field[Any, Any]", ...]
+# Each field of a statement, and whether the driver takes its value as it is.
+Fields = list[tuple["models.Field[Any, Any]", bool]]
 
-_AS_THEY_ARE = (models.TextField, models.CharField, models.BooleanField, models.IntegerField)
+_AS_THEY_ARE = {
+    models.TextField,
+    models.CharField,
+    models.BooleanField,
+    models.PositiveIntegerField,
+    models.PositiveBigIntegerField,
+}
 
 
 def run_sql(sql: str, *values: Any) -> list[tuple[Any, ...]]:
@@ -35,7 +43,11 @@ def get_row(model: type[Row], pk: str, *, lock: bool = False) -> Row | None:
     values = list(rows[0])
     for position, column, convert in converters:
         values[position] = convert(values[position], column, connection)
-    return model.from_db(DEFAULT_DB_ALIAS, names, values)
+    # As unpickling does: `__init__` would take longer than the query.
+    row = model.__new__(model)
+    row.__dict__.update(zip(names, values, strict=True), _state=ModelState())
+    _mark_stored(row)
+    return row
 
 
 def insert_rows(rows: Sequence[models.Model], *, ignore_conflicts: bool = False) -> None:
@@ -44,7 +56,7 @@ def insert_rows(rows: Sequence[models.Model], *, ignore_conflicts: bool = False)
         sql, fields = _insert(type(rows[0]))
         _execute(sql + (" ON CONFLICT DO NOTHING" if ignore_conflicts else ""), rows, fields)
         for row in rows:
-            row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+            _mark_stored(row)
 
 
 def update_rows(rows: Sequence[models.Model], names: Sequence[str]) -> None:
@@ -52,6 +64,10 @@ def update_rows(rows: Sequence[models.Model], names: Sequence[str]) -> None:
     if rows:
         sql, fields = _update(type(rows[0]), tuple(names))
         _execute(sql, rows, fields)
+
+
+def _mark_stored(row: models.Model) -> None:
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
 @cache
@@ -71,7 +87,7 @@ def _select(model: type[models.Model]) -> tuple[str, list[str], list[tuple[int, 
 def _insert(model: type[models.Model]) -> tuple[str, Fields]:
     meta = model._meta
     fields = tuple(field for field in meta.concrete_fields if field is not meta.auto_field)
-    return f"INSERT INTO {meta.db_table} ({_columns(fields)}) VALUES ({marks(fields)})", fields
+    return f"INSERT INTO {meta.db_table} ({_columns(fields)}) VALUES ({marks(fields)})", _sort_out(fields)
 
 
 @cache
@@ -80,27 +96,29 @@ def _update(model: type[models.Model], names: tuple[str, ...]) -> tuple[str, Fie
     by_name = {name: field for field in meta.concrete_fields for name in (field.name, field.attname)}
     fields = [by_name[name] for name in names]
     assignments = ", ".join(f'"{field.column}" = %s' for field in fields)
-    return f'UPDATE {meta.db_table} SET {assignments} WHERE "{meta.pk.column}" = %s', (*fields, meta.pk)
+    return f'UPDATE {meta.db_table} SET {assignments} WHERE "{meta.pk.column}" = %s', _sort_out([*fields, meta.pk])
 
 
 def _columns(fields: Sequence["models.Field[Any, Any]"]) -> str:
     return ", ".join(f'"{field.column}"' for field in fields)
 
 
+def _sort_out(fields: Sequence["models.Field[Any, Any]"]) -> Fields:
+    kinds = [type(field.target_field if isinstance(field, models.ForeignKey) else field) for field in fields]
+    return [(field, kind in _AS_THEY_ARE) for field, kind in zip(fields, kinds, strict=True)]
+
+
 def _execute(sql: str, rows: Sequence[models.Model], fields: Fields) -> None:
     connection = connections[DEFAULT_DB_ALIAS]
-    columns = []
-    for field in fields:
-        values = [getattr(row, field.attname) for row in rows]
-        plain = isinstance(field.target_field if isinstance(field, models.ForeignKey) else field, _AS_THEY_ARE)
-        if not plain:
-            # Many rows hold the very same object: their project's id, or their commit's date.
-            distinct = {id(value): value for value in values}
-            prepared = {key: field.get_db_prep_save(value, connection) for key, value in distinct.items()}
-            values = [prepared[id(value)] for value in values]
-        columns.append(values)
+    values = [
+        [
+            getattr(row, field.attname) if plain else field.get_db_prep_save(field.pre_save(row, True), connection)
+            for field, plain in fields
+        ]
+        for row in rows
+    ]
     with connection.cursor() as cursor:
-        if len(rows) == 1:
-            cursor.execute(sql, [column[0] for column in columns])
+        if len(values) == 1:
+            cursor.execute(sql, values[0])
         else:
-            cursor.executemany(sql, list(zip(*columns, strict=True)))
+            cursor.executemany(sql, values)

@@ -1,8 +1,6 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from django.db.models import F, Q, TextField, Value
-from django.db.models.functions import Concat
 from django.http import HttpResponse
 from ninja import Router
 from pydantic import Field
@@ -13,18 +11,26 @@ from genes.actions.base import load_revision
 from genes.actions.retire import set_retired
 from genes.api.base import G, Reason, find_gene, shaped
 from genes.api.files import FileIn, read_changes
-from genes.models import GeneRevision, Retirement
+from genes.models import Retirement
 from skills.access import Role
 from skills.api.auth import ApiRequest, needs
 from skills.api.bodies import Body, answer
-from skills.api.paging import Page, PagingQuery, answer_page, page_of
-from skills.bulk import get_row
+from skills.api.paging import Page, PagingQuery, answer_page
+from skills.bulk import get_row, run_sql
 from skills.errors import NotFound
 from skills.folders import EXECUTABLE, SYMLINK
 from skills.store import Purged, read_entries, read_main
 
 router = Router(tags=["Revisions"])
 R = G + "/revisions/{revision_id}"
+
+# The fields of RevisionItem, in its order. Through the ORM, a long history takes twice the time.
+HISTORY = """
+    SELECT revision_id, gene_id, version, parent_revision_id, origin, source, skill_id, skill_slug, commit_sha,
+        blob_hash, content_hash, 'snapshot:' || content_hash, mutation_reason, created_by, created_at, problem,
+        EXISTS (SELECT 1 FROM genes_retirement WHERE revision_id = listed.revision_id)
+    FROM genes_generevision listed WHERE gene_id = %s AND version < %s ORDER BY version DESC LIMIT %s
+"""
 
 
 class RevisionItem(TypedDict):
@@ -81,13 +87,13 @@ class RevisionIn(Body):
 @router.get(G + "/revisions", auth=needs(Role.VIEWER), response=Page[RevisionItem])
 def list_revisions(request: ApiRequest, project_uuid: str, gene_id: str, paging: PagingQuery) -> HttpResponse:
     """The history, without content or diffs."""
-    revisions = GeneRevision.objects.filter(gene=find_gene(request, gene_id)).annotate(
-        content_hash=F("snapshot"),
-        content_snapshot_ref=Concat(Value("snapshot:"), "snapshot", output_field=TextField()),
-        retired=Q(retirement__isnull=False),
-    )
-    rows = page_of(revisions.values(*RevisionItem.__annotations__), paging, by="version")
-    return answer_page(request, list(rows), paging, key="revision_id")
+    gene = find_gene(request, gene_id)
+    below = gene.latest_version + 1
+    if paging.after:
+        below = load_revision(gene, paging.after, "after").version
+    rows = run_sql(HISTORY, gene.pk, below, paging.limit + 1)
+    items = [dict(zip(RevisionItem.__annotations__, (*row[:-1], bool(row[-1])), strict=True)) for row in rows]
+    return answer_page(request, items, paging, key="revision_id")
 
 
 @router.post(G + "/revisions", auth=needs(Role.EDITOR), response={201: RevisionCreated})

@@ -9,6 +9,9 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from skills.json_values import check_json
 
+# SQLite gives raw statements their times without a zone.
+OPTIONS = orjson.OPT_UTC_Z | orjson.OPT_NAIVE_UTC
+
 
 class Body(BaseModel):
     """A request's body. An unknown field is refused, since it is most often a misspelt one."""
@@ -24,10 +27,10 @@ class Body(BaseModel):
 
 def to_json(data: Any) -> bytes:
     try:
-        return orjson.dumps(data, option=orjson.OPT_UTC_Z)
+        return orjson.dumps(data, option=OPTIONS)
     except orjson.JSONEncodeError:
         # Valid JSON that orjson does not write: integers beyond 64 bits, and escaped halves of surrogate pairs.
-        return json.dumps(data, default=lambda value: orjson.loads(orjson.dumps(value))).encode()
+        return json.dumps(data, default=lambda value: orjson.loads(orjson.dumps(value, option=OPTIONS))).encode()
 
 
 def answer(data: Any, status: int = 200) -> HttpResponse:
