@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import skills.models.base
+import skills.models.fields
 
 
 class Migration(migrations.Migration):
@@ -179,6 +180,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("slug", models.TextField()),
+                ("folded_slug", skills.models.fields.FoldedSlug(editable=False)),
                 ("enabled", models.BooleanField(default=True)),
                 ("archived", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
@@ -309,6 +311,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="repository",
             constraint=models.UniqueConstraint(fields=("project", "identity"), name="one_connection_per_source"),
+        ),
+        migrations.AddIndex(
+            model_name="skill",
+            index=models.Index(fields=["project", "folded_slug"], name="skills_by_folded_slug"),
+        ),
+        migrations.AddIndex(
+            model_name="skill",
+            index=models.Index(fields=["project", "created_at", "id"], name="skills_by_age"),
         ),
         migrations.AddConstraint(
             model_name="skill",

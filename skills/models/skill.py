@@ -3,6 +3,7 @@ from django.utils import timezone
 
 from skills.models.base import id_field
 from skills.models.content import Snapshot
+from skills.models.fields import FoldedSlug
 from skills.models.project import Project
 from skills.models.repository import Repository
 
@@ -13,6 +14,7 @@ class Skill(models.Model):
     id = id_field()
     project = models.ForeignKey(Project, models.PROTECT, related_name="skills", db_column="project_uuid")
     slug = models.TextField()
+    folded_slug = FoldedSlug(editable=False)
     enabled = models.BooleanField(default=True)
     archived = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
@@ -37,6 +39,10 @@ class Skill(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "slug"], name="one_slug_per_project")]
+        indexes = [
+            models.Index(fields=["project", "folded_slug"], name="skills_by_folded_slug"),
+            models.Index(fields=["project", "created_at", "id"], name="skills_by_age"),
+        ]
 
     def __str__(self) -> str:
         return self.slug
