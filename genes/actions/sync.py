@@ -11,6 +11,7 @@ from django.utils import timezone
 from genes.sync.lock import sync_lock
 from genes.sync.position import is_current
 from genes.sync.result import Problem, Progress, SyncResult
+from genes.webhooks.announce import announce_failed_sync, announce_waiting
 from skills.access import Actor, Role
 from skills.errors import Conflict, Refused
 from skills.git.access import git_for
@@ -98,4 +99,8 @@ def _record(repository: Repository, result: SyncResult) -> None:
     # If the database is what failed, the result is the only place left for the error.
     with suppress(DatabaseError):
         Repository.objects.filter(pk=repository.pk).update(last_error=result.error or "", **success)
+        if result.added:
+            announce_waiting(repository.project_id, list(result.added), origin="git_sync")
+        if result.error and result.error != repository.last_error:
+            announce_failed_sync(repository, result.error)
         repository.refresh_from_db()
