@@ -5,6 +5,7 @@ from django.db import transaction
 from genes.actions.base import load_revision, lock_gene, require_open, require_own, update_gene
 from genes.drafts import Changes, Draft, make_draft
 from genes.models import Gene, GeneEdge, GeneRevision, Origin
+from genes.webhooks.announce import announce_waiting
 from skills.access import Actor, Role
 from skills.bulk import insert_rows, run_sql
 from skills.store import save_content
@@ -87,4 +88,6 @@ def append(
         )
     naming = {} if gene.live_revision_id else {"name": revision.name, "description": revision.description}
     update_gene(gene, latest_version=revision.version, **naming)
+    if gene.waiting_revision_id == revision.pk:
+        announce_waiting(gene.project_id, [gene.pk])
     return revision

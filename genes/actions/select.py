@@ -6,6 +6,7 @@ from django.db import transaction
 from genes.actions.base import event, lock_gene, require_open, require_own
 from genes.models import Event, Gene, GeneEvaluation, GeneRevision, GeneSelection, Retirement
 from genes.waiting import refresh_waiting
+from genes.webhooks.announce import announce_decisions
 from skills.access import Actor, Role
 from skills.bulk import get_row, insert_rows, marks, run_sql, update_rows
 from skills.errors import Conflict, Stale
@@ -112,6 +113,7 @@ def go_live_all(choices: Sequence[Choice], *, policy: str, reason: str, actor: A
     materialise([Live(g.skill_id, r.snapshot, r.name, r.description, r.metadata) for g, r, _ in choices])
     count_decision(genes[0].project_id)
     insert_rows(events)
+    announce_decisions(events)
     update_rows(genes, ("selection", "live_revision", "name", "description", "updated_at"))
     waiting = refresh_waiting([gene.pk for gene in genes])
     for gene in genes:

@@ -4,7 +4,7 @@ from datetime import datetime
 from django.db import transaction
 from django.utils import timezone
 
-from genes.models import Event
+from genes.actions.settings import record_setting
 from skills.access import Actor, Role
 from skills.errors import Invalid
 from skills.models import Project, Token
@@ -36,7 +36,7 @@ def create_token(
             creator_key=actor.key,
             expires_at=expires_at,
         )
-        _record(token, actor, f"Created the {role} token {name}.")
+        record_setting(token.project_id, actor, f"Created the {role} token {name}.")
     return token, secret
 
 
@@ -44,8 +44,4 @@ def revoke_token(*, token: Token, actor: Actor) -> None:
     actor.require(Role.OWNER, token.project_id)
     with transaction.atomic():
         if Token.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now()):
-            _record(token, actor, f"Revoked the {token.role} token {token.name}.")
-
-
-def _record(token: Token, actor: Actor, what: str) -> None:
-    Event.objects.create(project_id=token.project_id, kind=Event.Kind.SETTINGS, actor=actor.name, reason=what)
+            record_setting(token.project_id, actor, f"Revoked the {token.role} token {token.name}.")
