@@ -45,10 +45,19 @@
     return first;
   }
 
-  const nearby = new IntersectionObserver(
-    (entries) => entries.forEach((entry) => entry.isIntersecting && load(entry.target)),
-    { rootMargin: "200px" },
-  );
+  // The focused part of a file, while it is in view.
+  function reading() {
+    const here = document.activeElement;
+    const box = here.getBoundingClientRect();
+    return here.closest(".dv-file") && box.bottom > 0 && box.top < innerHeight ? here : null;
+  }
+
+  // A part above that place waits for a click, since loading it would push the place away.
+  function loadNearby({ target, isIntersecting }) {
+    if (isIntersecting && !(reading() && top(target) < top(reading()))) load(target);
+  }
+
+  const nearby = new IntersectionObserver((entries) => entries.forEach(loadNearby), { rootMargin: "200px" });
 
   // Shows a file or a line, loading the part that holds it. False if its file is not on this page.
   async function reveal(hash) {
@@ -86,12 +95,10 @@
 
   // The next or previous match, counted from the focus if that is in view, or else from the top of the window.
   function neighbour(selector, step) {
-    const here = document.activeElement;
-    const box = here.getBoundingClientRect();
-    const focused = here.closest(".dv-file") && box.bottom > 0 && box.top < innerHeight;
+    const here = reading();
     const wanted = step > 0 ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
     const found = all(selector).filter((element) =>
-      focused ? here.compareDocumentPosition(element) & wanted : step > 0 === top(element) >= 0,
+      here ? here.compareDocumentPosition(element) & wanted : step > 0 === top(element) >= 0,
     );
     return found.at(step > 0 ? 0 : -1);
   }
@@ -114,8 +121,7 @@
   }
 
   function openFold() {
-    const here = document.activeElement;
-    const from = here.closest(".dv-file") ? top(here) : 0;
+    const from = reading() ? top(reading()) : 0;
     const distance = (gap) => Math.abs(top(gap) - from);
     const [nearest] = all(".dv-fold").sort((a, b) => distance(a) - distance(b));
     if (!nearest) return;

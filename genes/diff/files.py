@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
-from genes.diff.lines import shared_lines
+from genes.diff.lines import count_shared
 from genes.diff.text import MAX_TEXT_BYTES, text_lines
 from skills.folders import Entry, main_path
 
@@ -84,7 +84,7 @@ class FileChange:
     def counts(self) -> tuple[int, int]:
         """Lines added and removed."""
         old, new = self.texts
-        shared = len(shared_lines(old, new))
+        shared = count_shared(old, new)
         return len(new) - shared, len(old) - shared
 
 

@@ -8,6 +8,7 @@ import regex
 
 # Printable ASCII is most of any skill, and `re` skips it far faster than `regex` does.
 CANDIDATE = re.compile(r"[^\t\n -~]+")
+PLAIN = b"\t\n" + bytes(range(0x20, 0x7F))
 HIDDEN = regex.compile(
     r"""
     [\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]
@@ -23,6 +24,8 @@ HIDDEN = regex.compile(
 
 def find_hidden(text: str) -> Iterator[int]:
     """The position of each hidden character."""
+    if text.isascii() and not text.encode().translate(None, PLAIN):
+        return
     for run in CANDIDATE.finditer(text):
         start = max(0, run.start() - 1)
         for match in HIDDEN.finditer(text[start : run.end() + 1]):

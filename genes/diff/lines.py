@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, LCSseq
 
 # Aligning keeps a bit for each pair of lines, so anything larger is cut in two first.
 MAX_ALIGNED_PAIRS = 16_000 * 16_000
@@ -40,6 +40,12 @@ def shared_lines(old: Lines, new: Lines) -> list[tuple[int, int]]:
     for i, j, size in _runs([codes[old[i]] for i in old_at], [codes[new[j]] for j in new_at]):
         pairs += zip(old_at[i : i + size], new_at[j : j + size], strict=True)
     return pairs
+
+
+def count_shared(old: Lines, new: Lines) -> int:
+    if len(old) * len(new) > MAX_ALIGNED_PAIRS:
+        return len(shared_lines(old, new))
+    return LCSseq.similarity(old, new) if old and new else 0
 
 
 def _runs(old: list[int], new: list[int]) -> Iterator[tuple[int, int, int]]:

@@ -3,7 +3,7 @@
 from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import repeat, zip_longest
+from itertools import repeat
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -130,6 +130,11 @@ def _between_pairs(layout: Layout, old: range, new: range) -> list[Row]:
 
 def _unpaired(layout: Layout, old: range, new: range) -> list[Row]:
     """Leftovers share rows to save space, but a moved line has a row to itself."""
-    if layout.left.keys().isdisjoint(old) and layout.arrived.keys().isdisjoint(new):
-        return [Row(i, j, True) for i, j in zip_longest(old, new)]
-    return [Row(i, None, True) for i in old] + [Row(None, j, True) for j in new]
+    rows = []
+    i, j = old.start, new.start
+    while i in old or j in new:
+        take_old = i in old and (i in layout.left or j not in new or j not in layout.arrived)
+        take_new = j in new and not (take_old and i in layout.left)
+        rows.append(Row(i if take_old else None, j if take_new else None, True))
+        i, j = i + take_old, j + take_new
+    return rows

@@ -11,19 +11,27 @@ class Added:
     def __init__(self, file: FileChange) -> None:
         self.path = file.path
         old, new = file.texts
+        self.before = "".join(old)
         # A line that only moved, or only changed its ending, adds nothing.
-        known = {line.rstrip("\r\n") for line in old}
-        self._lines = ["\n" if line.rstrip("\r\n") in known else line for line in new] if known else new
-        self._old = old
-        self.text = "".join(self._lines)
+        known = set(self.before.replace("\r\n", "\n").split("\n"))
+        after = "".join(new).replace("\r\n", "\n")
+        self._lines = ["" if line in known else line for line in after.split("\n")]
+        if "\\\n" in after:
+            self._restore_continued(after.split("\n"))
+        self.text = "\n".join(self._lines)
 
-    @cached_property
-    def before(self) -> str:
-        return "".join(self._old)
+    def _restore_continued(self, lines: list[str]) -> None:
+        """A command continued with backslashes is new as a whole if any of its lines is."""
+        start = 0
+        for stop, line in enumerate(lines, 1):
+            if not line.endswith("\\"):
+                if any(self._lines[start:stop]):
+                    self._lines[start:stop] = lines[start:stop]
+                start = stop
 
     @cached_property
     def _ends(self) -> list[int]:
-        return list(accumulate(map(len, self._lines)))
+        return list(accumulate(len(line) + 1 for line in self._lines))
 
     def line_at(self, position: int) -> int:
         return bisect(self._ends, position) + 1

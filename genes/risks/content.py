@@ -14,10 +14,10 @@ FETCHERS = ("curl", "wget", "iwr", "irm", "invoke-webrequest", "invoke-restmetho
 _FETCH = rf"\b(?:{'|'.join(FETCHERS)})\b"
 _SHELL = r"(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|iex|invoke-expression)\b(?![.-]\w)"
 # An interpreter that is given a program of its own only reads the download as data.
-_INTERPRETER = r"(?:python[\d.]*|node|perl|ruby|php)(?=[ \t]*(?:$|[\r`;&)\"']|-(?:\s|$)))"
+_INTERPRETER = r"(?:python[\d.]*|node|perl|ruby|php)(?=[ \t]*(?:$|[`;&)\"']|-(?:\s|$)))"
 PIPED = re.compile(
     rf"""
-    {_FETCH} (?:[^\n`]|(?<=\\)\n|(?<=\\\r)\n){{0,500}}? (?<!\|)\| \s*
+    {_FETCH} (?:[^\n`]|(?<=\\)\n){{0,500}}? (?<!\|)\| \s*
         (?:(?:sudo|env)\s+(?:-\S+\s+|\w+=\S*\s+){{0,5}})? (?:\w+=\S*\s+){{0,5}}
         (?:/[\w/]*/)? (?:{_SHELL}|{_INTERPRETER})
     | \b(?:{_SHELL}|eval|source) [ \t]+ (?:-\w+[ \t]+){{0,3}} ["']? (?:<\(|\$\(|`) [ \t]* {_FETCH}
@@ -59,6 +59,7 @@ def places(text: str) -> Iterator[tuple[str, int]]:
 
 def outside_links(added: Added) -> Iterator[Flag]:
     if is_markdown(added.path) and "../" in added.text:
+        known = set(PARENT_LINK.findall(added.before))
         for match in PARENT_LINK.finditer(added.text):
-            if "://" not in match[1] and leaves_folder(added.path, unquote(match[1])) and match[0] not in added.before:
+            if "://" not in match[1] and match[1] not in known and leaves_folder(added.path, unquote(match[1])):
                 yield flag("outside-link", added.path, added.line_at(match.start()), match[1])

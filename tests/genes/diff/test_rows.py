@@ -1,6 +1,5 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rapidfuzz.distance import LCSseq
 
 from genes.diff import lines
 from genes.diff.blame import blame
@@ -38,7 +37,7 @@ def test_rows_rebuild_each_side_exactly_with_the_fewest_changes(old, new, budget
     assert (rebuilt(layout, "old"), rebuilt(layout, "new")) == (old, new)
     same = [row for row in layout.rows if not row.changed]
     assert all(layout.old[row.old] == layout.new[row.new] for row in same)
-    assert len(same) == LCSseq.similarity(layout.old, layout.new)
+    assert len(same) == lines.count_shared(layout.old, layout.new)
 
     parts = plan(layout, range(len(layout.rows)), budget)
     assert [index for part in parts for index in part.rows] == list(range(len(layout.rows)))

@@ -12,6 +12,9 @@ SECRETS = [
     "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8",
     "xoxb-" + "123456789012-1234567890123-a1b2c3d4e5f6",
     "sk_live_" + "a1B2c3D4e5F6g7H8i9J0k1L2",
+    "sk-ant-" + "api03-q7R2m4K9t1B6x3Zd8W5n0Lc2Vb7Hj4Fg9Ds1Ap6Ye3Ur",
+    "export API_KEY=" + "q7R2m4K9t1B6x3Zd8W5n0Lc2",
+    'password: "' + '9f86d081884c7d659a2feaa0c55ad015"',
     "-----BEGIN RSA " + "PRIVATE KEY-----",
     "postgres://app:" + "h7Gq2x9@localhost/app",
 ]
@@ -64,6 +67,7 @@ def test_a_download_piped_to_a_shell_is_flagged(line):
         "Open http://localhost:3000 or http://127.0.0.1/",
         "postgres://user:password@localhost/db",
         "ghp_" + "x" * 36,
+        'api_key = "your-api-key-goes-here-123"',
         "commit 44c9b2d6e889982ac18c27d05a19fefe335194e1",
         "⚠️ Careful 👩‍🔬",
         "[notes](references/../notes.md)",
@@ -112,6 +116,11 @@ def test_scripts_are_known_by_name_first_line_or_mode():
     old = {"a.py": "x\ny\n", "mode": "m\n", "gone.sh": "g\n", "old.sh": "moved\n"}
     new = {"a.py": "x\nz\n", "mode": File(b"m\n", EXECUTABLE), "run": "#!/bin/sh\n", "new.sh": "moved\n"}
     assert flags(old, new) == [("script", "a.py", 2), ("script", "mode", None), ("script", "run", 1)]
+
+
+def test_a_shell_added_to_a_continued_download_is_flagged():
+    old, new = ({"a.md": f"x\r\ncurl $URL \\\r\n  | {program}\r\n"} for program in ("jq", "sh"))
+    assert flags(old, new) == [("pipe-to-shell", "a.md", 2)]
 
 
 def test_links_out_of_the_folder():
