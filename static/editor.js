@@ -124,11 +124,16 @@ async function send(step, chosen, extra = [], retry = true) {
   const body = new FormData();
   const fields = [["step", step], ["parent", control("parent").value], ["active", active.key], ...extra];
   for (const pane of chosen) {
-    const { key, ...values } = pane.values();
-    for (const [name, value] of Object.entries(values)) if (value !== null && value !== false) fields.push([`${key}-${name}`, value]);
+    const { key, note, ...values } = pane.values();
+    if (values.deleted) [values.text, values.upload] = [null, ""];
+    if (values.deleted && !values.origin) continue;
+    for (const [name, value] of Object.entries(values)) {
+      if (value || (value === "" && ["path", "text"].includes(name))) fields.push([`${key}-${name}`, value]);
+    }
   }
-  if (fields.reduce((sum, [, value]) => sum + (value.length ?? 0), 0) > form.dataset.maxRequest) {
-    throw new Failure("These uploads are too large for one save. Delete some, save, and add them in the next revision.");
+  const size = fields.reduce((sum, [, value]) => sum + (value.length ?? 0), 0);
+  if (size > form.dataset.maxRequest || fields.length >= form.dataset.maxFields) {
+    throw new Failure("This is too much for one save. Delete some of the new files, save, and add them in the next revision.");
   }
   for (const [name, value] of fields) body.append(name, value);
   // Signing in again, in any tab, changes the token.
@@ -268,7 +273,7 @@ form.addEventListener("input", ({ target }) => {
     for (const item of part("files").children) item.hidden = !item.textContent.toLowerCase().includes(target.value.toLowerCase());
     return;
   }
-  paint();
+  if (target !== active.area || active.state !== (active.button.dataset.state ?? "")) paint();
   keepSoon();
   if (target.closest(".ed-pane") && (target !== active.area || /^skill\.md$/i.test(active.input("path").value))) checkSoon();
 });

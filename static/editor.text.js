@@ -17,7 +17,9 @@ export function enhance(area) {
     let end = 0;
     while (start < most && lines[start] === shown[start]) start++;
     while (start + end < most && lines.at(-1 - end) === shown.at(-1 - end)) end++;
-    const old = [...copy.children].slice(start, shown.length - end);
+    // Reusing a row spares the browser from counting all the later ones again.
+    for (; start + end < most; start++) copy.children[start].textContent = lines[start];
+    const old = Array.prototype.slice.call(copy.children, start, shown.length - end);
     const rows = document.createDocumentFragment();
     for (const line of lines.slice(start, lines.length - end)) rows.appendChild(document.createElement("div")).textContent = line;
     copy.insertBefore(rows, copy.children[start] ?? null);

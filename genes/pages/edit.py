@@ -123,10 +123,11 @@ class Editor:
             "panes": self.panes,
             "blank": Pane("", text="", key="KEY"),
             "active": self.active,
-            "fields": self.fields or {"selection": gene.selection_id or "", "seen": gene.latest_version},
+            "fields": self.fields or {"selection": gene.selection_id or "", "seen": str(gene.latest_version)},
             "report": self.report(),
             "selects": selects_edits(self.request.project, self.request.actor),
             "max_request": settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+            "max_fields": settings.DATA_UPLOAD_MAX_NUMBER_FIELDS,
         }
         response = show(self.request, "editor/edit.html", context | extra, status)
         # With no-store, a browser would empty the form when someone comes back to it from an error page.
