@@ -1,0 +1,92 @@
+"""Runs Skillgene and its peers on the same workloads, one after another, and prints how they compare (Linux).
+
+    python -m tests.benchmarks.peers [--quick] [--only NAME]... [--venvs DIR] [--json FILE]
+
+`mlflow` is MLflow's prompt registry, `mlflow-skills` its skill registry. A peer that is missing from
+the folder of virtual environments is installed there first.
+"""
+
+import argparse
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from tests.benchmarks.registries import MlflowPrompts, MlflowSkills, Phoenix, Skillgene
+from tests.benchmarks.workloads import benchmark
+
+PEERS = {"skillgene": Skillgene, "mlflow": MlflowPrompts, "mlflow-skills": MlflowSkills, "phoenix": Phoenix}
+
+
+def fetch_all(result):
+    return min(way["p50_ms"] for way in (result["fetch_all_bulk"], result["fetch_all_8_clients"]) if way)
+
+
+# A label, where a result has the figure, and which of two figures is better.
+FIGURES = [
+    ("One live skill, ms", lambda result: result["fetch_live"]["p50_ms"], min),
+    ("Reads a second, 8 clients", lambda result: result["fetch_live"]["per_s_8_clients"], max),
+    ("All live skills, ms", fetch_all, min),
+    ("History, first page, ms", lambda result: result["history_first_page"]["p50_ms"], min),
+    ("History, whole, ms", lambda result: result["history_whole"]["p50_ms"], min),
+    ("Add a revision, ms", lambda result: result["add_version"]["p50_ms"], min),
+    ("Select, ms", lambda result: result["switch_live"]["p50_ms"], min),
+    ("Revisions a second, 1 writer", lambda result: result["ingest_versions_per_s"], max),
+    ("Revisions a second, 8 writers", lambda result: result["concurrent_writers"]["versions_per_s"], max),
+    ("First start, s", lambda result: result["first_start_s"], min),
+    ("Restart, s", lambda result: result["restart_s"], min),
+    ("Memory (PSS), MiB", lambda result: result["memory_mib"]["pss"], min),
+]
+
+
+def environment(name, folder):
+    if name == "skillgene":
+        return Path(sys.prefix)
+    kind, venv = PEERS[name], folder / name.partition("-")[0]
+    if not any(venv.glob(f"lib/python*/site-packages/{kind.package.replace('-', '_')}-*.dist-info")):
+        print(f"Installing {kind.package} into {venv}", file=sys.stderr)
+        subprocess.run([sys.executable, "-m", "venv", venv], check=True)
+        subprocess.run([venv / "bin" / "python", "-m", "pip", "install", "--quiet", *kind.requirements], check=True)
+    return venv
+
+
+def table(results):
+    compares = "skillgene" in results and len(results) > 1
+    yield ["", *results, *(["against the best"] if compares else [])]
+    for label, read, best in FIGURES:
+        figures = {name: read(result) for name, result in results.items()}
+        cells = [label, *(f"{figure:g}" for figure in figures.values())]
+        if compares:
+            ours, theirs = figures.pop("skillgene"), best(figures.values())
+            cells.append(f"{theirs / ours if best is min else ours / theirs:.1f}x")
+        yield cells
+    writers = [result["concurrent_writers"] for result in results.values()]
+    yield ["Writes refused, 8 writers", *(str(sum(each["errors"].values())) for each in writers)]
+    yield ["Writes lost or duplicated", *(str(each["lost"] + each["duplicated"]) for each in writers)]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--only", choices=PEERS, action="append", help="run just these")
+    parser.add_argument("--venvs", type=Path, default=user_cache_path("skillgene") / "peers")
+    parser.add_argument("--quick", action="store_true", help="a smoke test, not for figures")
+    parser.add_argument("--json", type=Path, help="also write every figure to this file")
+    options = parser.parse_args()
+    # Exit through `serving`, which stops the peer.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))
+    results = {}
+    for name in options.only or PEERS:
+        venv = environment(name, options.venvs.absolute())
+        print(f"Running {name}", file=sys.stderr)
+        results[name] = benchmark(PEERS[name], venv, options.quick)
+        if options.json:
+            options.json.write_text(json.dumps(results, indent=2))
+    for label, *cells in table(results):
+        print(f"{label:30}", *(f"{cell:>16}" for cell in cells))
+
+
+if __name__ == "__main__":
+    main()
