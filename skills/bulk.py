@@ -15,6 +15,7 @@ _AS_THEY_ARE = {
     models.TextField,
     models.CharField,
     models.BooleanField,
+    models.BigAutoField,
     models.PositiveIntegerField,
     models.PositiveBigIntegerField,
 }

@@ -15,6 +15,7 @@ from config.middleware import Handler
 from skills.api.errors import error
 
 MIDDLEWARE = ["django.middleware.security.SecurityMiddleware", "config.api.handler.json_only"]
+MAX_REMEMBERED_PATH = 300
 
 
 def json_only(get_response: Handler) -> Handler:
@@ -57,5 +58,6 @@ class ApiHandler(WSGIHandler):
         self._middleware_chain = chain
 
     def resolve_request(self, request: HttpRequest) -> ResolverMatch:
-        request.resolver_match = _resolve(request.path_info)
+        resolve = _resolve if len(request.path_info) <= MAX_REMEMBERED_PATH else _resolve.__wrapped__
+        request.resolver_match = resolve(request.path_info)
         return request.resolver_match

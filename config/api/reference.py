@@ -77,7 +77,7 @@ class Reader:
             **route,
             "description": describe(route),
             "method": method.upper(),
-            "path": path.replace("/projects/{project_uuid}", "P").replace("P/genes/{gene_id}", "G"),
+            "path": path.replace("/projects/{project_uuid}/", "P/").replace("P/genes/{gene_id}/", "G/"),
             "role": route.get("x-role"),
             "statuses": sorted(answers),
             "tables": [(title, rows) for title, rows in tables.items() if rows],

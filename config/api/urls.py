@@ -12,4 +12,8 @@ def no_route(request: HttpRequest) -> HttpResponse:
     return error(404, "There is no such route. /docs lists them.")
 
 
-urlpatterns = [path("", api.urls), path("docs", reference, name="api_docs"), re_path(r"^projects/", no_route, name="no_route")]
+urlpatterns = [
+    path("", api.urls),
+    path("docs", reference, name="api_docs"),
+    re_path(r"^projects/", no_route, name="no_route"),
+]

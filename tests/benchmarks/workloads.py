@@ -21,6 +21,7 @@ from time import perf_counter, sleep
 from typing import Any
 
 import httpx
+import psutil
 
 from tests.benchmarks.registries import Peer
 from tests.benchmarks.texts import skill_versions
@@ -57,14 +58,11 @@ def serving(peer: Peer, venv: Path, home: Path) -> Iterator[tuple[int, float]]:
                 child.wait(6)
 
 
-def memory(group: int) -> dict[str, int]:
-    """Sum the resident (RSS) and proportional (PSS) memory of a process group, in MiB."""
-    rows: list[list[str]] = []
-    for proc in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            if os.getpgid(int(proc.name)) == group:
-                rows += map(str.split, (proc / "smaps_rollup").read_text().splitlines())
-    return {key.lower(): sum(int(r[1]) for r in rows if r[0] == f"{key}:") >> 10 for key in ("Rss", "Pss")}
+def memory(pid: int) -> dict[str, int]:
+    """Sum the resident (RSS) and proportional (PSS) memory of a process and all below it, in MiB."""
+    parent = psutil.Process(pid)
+    sizes = [process.memory_full_info() for process in (parent, *parent.children(recursive=True))]
+    return {key: sum(getattr(size, key) for size in sizes) >> 20 for key in ("rss", "pss")}
 
 
 def timed(action: Callable[[], object], wanted: object, count: int = 1) -> dict[str, float]:
