@@ -68,7 +68,6 @@ def _commands(request: PageRequest, client: str, feed: Feed | None) -> dict[str,
     server = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
     api, mcp = f"{server}/projects/{request.project.pk}", quote(server + reverse("mcp"))
     commands = {
-        "create_token": f"skillgene create_token my-agent --role agent --project={quote(request.project.slug)}",
         "token": "export SKILLGENE_TOKEN=paste-it-here",
         "mcp_url": server + reverse("mcp"),
         "context": f"curl --fail -H {BEARER} {quote(f'{api}/context')}",
