@@ -15,7 +15,7 @@ from django.conf import settings
 from skills.errors import Invalid, TooLarge
 from skills.folders import EXECUTABLE, REGULAR, SYMLINK, File, Folder, check_limits, check_path, is_main
 
-MAX_SKILLS = 100
+MAX_SKILLS = 200
 MAX_ENTRIES = 50_000
 ENTRY_MARK = b"PK\x01\x02"
 ENCRYPTED, UTF8_NAME = 0x1, 0x800

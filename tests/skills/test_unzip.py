@@ -76,7 +76,7 @@ REFUSED = {
     "unusual method": make_zip({"SKILL.md": MAIN}, zipfile.ZIP_BZIP2),
     "no SKILL.md": make_zip({"README.md": ""}),
     "notes.md has 2,000,000,000 bytes": patched(PLAIN, 24, struct.pack("<I", 2_000_000_000)),
-    "101 skills": make_zip({f"{n}/SKILL.md": "" for n in range(101)}),
+    "201 skills": make_zip({f"{n}/SKILL.md": "" for n in range(201)}),
     "more than 50,000 entries": ENTRY_MARK * 50_001,
 }
 

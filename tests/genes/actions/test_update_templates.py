@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from django.core.management import call_command
 
 from genes import builtin
 from genes.actions.new_skill import create_from_template
@@ -64,3 +65,13 @@ def test_a_template_that_is_no_longer_shipped_is_left_alone(first, shipped):
 def test_nothing_new_takes_two_queries(first, django_assert_num_queries):
     with django_assert_num_queries(2):
         update_templates()
+
+
+def test_a_sync_brings_it_and_is_then_silent(first, shipped, capsys):
+    shipped.write_bytes(shipped.read_bytes() + b"Second.\n")
+    call_command("sync_skills", "--dry-run")
+    assert fresh(first.gene).latest_version == 1
+    call_command("sync_skills")
+    assert "our-review v2" in capsys.readouterr().out
+    call_command("sync_skills")
+    assert capsys.readouterr().out == ""
