@@ -15,6 +15,7 @@ from config.accounts import links
 from config.schema import ensure_schema
 from config.serving import jobs, web
 from config.serving.supervisor import Child, Supervisor
+from genes.actions.update_templates import update_templates
 
 
 class Command(BaseCommand):
@@ -40,6 +41,7 @@ class Command(BaseCommand):
         elif not (settings.PUBLIC_URL or environment.words("ALLOWED_HOSTS")):
             self.stderr.write("Pages open only as localhost until SKILLGENE_URL is the address that people use.")
         ensure_schema()
+        update_templates()
         _preload()
         self.announce(web.address_of(listener))
         connections.close_all()
