@@ -1,0 +1,1 @@
+"""What evaluations say about revisions. Nothing here writes; see genes.actions."""

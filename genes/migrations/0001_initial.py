@@ -55,6 +55,48 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="GeneEvaluation",
+            fields=[
+                (
+                    "evaluation_id",
+                    models.TextField(
+                        default=skills.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("eval_name", models.TextField()),
+                ("evaluator", models.TextField(blank=True)),
+                ("dataset_ref", models.TextField(blank=True)),
+                ("dataset_version", models.TextField(blank=True)),
+                ("metric_name", models.TextField()),
+                (
+                    "direction",
+                    models.TextField(blank=True, help_text="Which way is better: higher, lower, or blank if unknown."),
+                ),
+                ("score", models.FloatField()),
+                ("threshold", models.FloatField(blank=True, null=True)),
+                ("passed", models.BooleanField(null=True)),
+                ("sample_count", models.PositiveIntegerField(blank=True, null=True)),
+                ("failure_count", models.PositiveIntegerField(blank=True, null=True)),
+                ("latency_ms_avg", models.FloatField(blank=True, null=True)),
+                ("cost", models.FloatField(blank=True, null=True)),
+                ("evaluated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("submitted_by", models.TextField()),
+                ("submitter_key", models.TextField()),
+                ("dedupe_key", models.TextField(blank=True)),
+                ("result_summary", models.TextField(blank=True)),
+                ("result_json", models.JSONField(blank=True, default=dict)),
+                (
+                    "gene",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="evaluations", to="genes.gene"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="GeneRevision",
             fields=[
                 (
@@ -133,6 +175,27 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Withdrawal",
+            fields=[
+                (
+                    "evaluation",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="withdrawal",
+                        serialize=False,
+                        to="genes.geneevaluation",
+                    ),
+                ),
+                ("reason", models.TextField()),
+                ("withdrawn_by", models.TextField()),
+                ("withdrawn_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Retirement",
             fields=[
                 (
@@ -147,48 +210,12 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="GeneEvaluation",
-            fields=[
-                (
-                    "evaluation_id",
-                    models.TextField(
-                        default=skills.models.base.new_id, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("eval_name", models.TextField()),
-                ("evaluator", models.TextField(blank=True)),
-                ("dataset_ref", models.TextField(blank=True)),
-                ("dataset_version", models.TextField(blank=True)),
-                ("metric_name", models.TextField()),
-                ("score", models.FloatField()),
-                ("threshold", models.FloatField(blank=True, null=True)),
-                ("passed", models.BooleanField(null=True)),
-                ("sample_count", models.PositiveIntegerField(blank=True, null=True)),
-                ("failure_count", models.PositiveIntegerField(blank=True, null=True)),
-                ("latency_ms_avg", models.FloatField(blank=True, null=True)),
-                ("cost", models.FloatField(blank=True, null=True)),
-                ("evaluated_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("submitted_by", models.TextField()),
-                ("submitter_key", models.TextField()),
-                ("result_summary", models.TextField(blank=True)),
-                ("result_json", models.JSONField(blank=True, default=dict)),
-                (
-                    "gene",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="evaluations", to="genes.gene"
-                    ),
-                ),
-                (
-                    "revision",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="evaluations", to="genes.generevision"
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
+        migrations.AddField(
+            model_name="geneevaluation",
+            name="revision",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="evaluations", to="genes.generevision"
+            ),
         ),
         migrations.CreateModel(
             name="GeneEdge",

@@ -17,6 +17,7 @@ class GeneEvaluation(AppendOnly):
     dataset_ref = models.TextField(blank=True)
     dataset_version = models.TextField(blank=True)
     metric_name = models.TextField()
+    direction = models.TextField(blank=True, help_text="Which way is better: higher, lower, or blank if unknown.")
     score = models.FloatField()
     threshold = models.FloatField(null=True, blank=True)
     passed = models.BooleanField(null=True)
@@ -27,8 +28,21 @@ class GeneEvaluation(AppendOnly):
     evaluated_at = models.DateTimeField(default=timezone.now)
     submitted_by = models.TextField()
     submitter_key = models.TextField()
+    dedupe_key = models.TextField(blank=True)
     result_summary = models.TextField(blank=True)
     result_json = models.JSONField(default=dict, blank=True)
 
     def __str__(self) -> str:
         return f"{self.metric_name} {self.score:g}"
+
+
+class Withdrawal(AppendOnly):
+    """An evaluation with this row stays in history and counts for nothing."""
+
+    evaluation = models.OneToOneField(GeneEvaluation, models.PROTECT, primary_key=True, related_name="withdrawal")
+    reason = models.TextField()
+    withdrawn_by = models.TextField()
+    withdrawn_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.evaluation}, withdrawn"
