@@ -25,7 +25,7 @@ def run_sql(sql: str, *values: Any) -> list[tuple[Any, ...]]:
     """Run one statement and return its rows, as the driver gives them."""
     with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
         cursor.execute(sql, values)
-        return cursor.fetchall() if cursor.description else []  # type: ignore[no-any-return]
+        return cursor.fetchall() if cursor.description else []
 
 
 def marks(values: Sequence[Any]) -> str:

@@ -33,7 +33,7 @@ class Reader:
         self.shapes = schema["components"]["schemas"]
 
     def resolve(self, shape: Json) -> Json:
-        return self.shapes[shape["$ref"].rpartition("/")[2]] if "$ref" in shape else shape  # type: ignore[no-any-return]
+        return self.shapes[shape["$ref"].rpartition("/")[2]] if "$ref" in shape else shape
 
     def type_of(self, shape: Json) -> str:
         shape = self.resolve(shape)

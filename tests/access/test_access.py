@@ -98,7 +98,7 @@ def names_something_inside(row):
     return "{project" in path and path.count("{") > 1
 
 
-@pytest.mark.parametrize("row", filter(names_something_inside, ROWS), ids=str)
+@pytest.mark.parametrize("row", [*filter(names_something_inside, ROWS)], ids=str)
 def test_an_id_does_not_work_under_another_project(row, names):
     elsewhere = ensure_project(slug="elsewhere")
     mixed = names(row) | {"project": elsewhere.slug, "project_uuid": elsewhere.pk}
