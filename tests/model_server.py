@@ -64,6 +64,8 @@ class ScriptedModel(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path.startswith("/v1/messages"):
+            return self.send(200, tool_use(request["tools"][0]["name"], self.server.reply("anthropic", str(request))))
         schema = request["response_format"]["json_schema"]["name"]
         reply = self.server.reply(schema, "\n".join(message["content"] or "" for message in request["messages"]))
         if reply is HANG:
@@ -90,6 +92,13 @@ def completion(raw):
     choice = {"index": 0, "finish_reason": raw.finish_reason, "message": {"role": "assistant", "content": raw.text}}
     usage = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
     return {"id": "1", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice], "usage": usage}
+
+
+def tool_use(name, answer):
+    """Anthropic's form of an answer, scripted under the name `anthropic`."""
+    content = [{"type": "tool_use", "id": "1", "name": name, "input": answer}]
+    message = {"id": "1", "type": "message", "role": "assistant", "model": "m", "stop_reason": "tool_use"}
+    return message | {"content": content, "usage": {"input_tokens": 10, "output_tokens": 5}}
 
 
 @contextmanager

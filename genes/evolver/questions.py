@@ -22,13 +22,14 @@ class Question(BaseModel):
         return f"Reply in JSON. {' '.join(f'{name}: {field.description}' for name, field in cls.model_fields.items())}"
 
 
-def about(description: str) -> Any:
-    return Field(description=description)
+def about(description: str, length: int | None = None) -> Any:
+    """A server that enforces the schema cuts an answer off at `length`. A longer one is no error."""
+    return Field(description=description, json_schema_extra={"maxLength": length} if length else None)
 
 
 class Outline(Question):
-    name: Text = about("a short-hyphenated-name.")
-    description: Text = about("one sentence.")
+    name: Text = about("a short-hyphenated-name.", 60)
+    description: Text = about("one sentence.", 300)
     input: Literal["nothing", "text", "numbers"] = about("what the user must give the program, or 'nothing'.")
 
 
@@ -114,7 +115,7 @@ class Edits(Question):
 
 class Finding(Question):
     cause: Literal["wrong output", "wrong instructions", "faulty test"] = about("the root cause of the failure.")
-    plan: Text = about(f"one sentence that says what to change. {IN_LANGUAGE}")
+    plan: Text = about(f"one sentence that says what to change. {IN_LANGUAGE}", 240)
 
 
 def ask(client: Client, question: type[Answer], prompt: str, attempt: int = 0) -> Answer:

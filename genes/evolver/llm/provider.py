@@ -36,13 +36,10 @@ class Call(Generic[Answer]):
         self.agent: Agent[None, Answer] = Agent(_model(), output_type=output, instructions=instructions, retries=1)
         self.prompt = prompt
         self.usage = RunUsage()
-        self.options = ModelSettings(
-            max_tokens=max_tokens,
-            temperature=RETRY_TEMPERATURE if attempt else 0,
-            seed=attempt,
-            timeout=settings.MODEL_TIMEOUT,
-            max_retries=RETRIES,
-        )
+        self.options = ModelSettings(max_tokens=max_tokens, timeout=settings.MODEL_TIMEOUT, max_retries=RETRIES)
+        # Anthropic's API takes neither.
+        if not _is_anthropic():
+            self.options.update({"temperature": RETRY_TEMPERATURE if attempt else 0, "seed": attempt})
 
     async def send(self) -> Answer:
         try:

@@ -31,6 +31,12 @@ def test_an_answer_is_parsed_and_counted(model, client):
     assert (client.used.input_tokens, client.used.output_tokens, client.budget.used.tokens) == (10, 5, 15)
 
 
+def test_speaks_anthropics_protocol(model, client, settings):
+    settings.MODEL, settings.MODEL_URL = "anthropic:scripted", settings.MODEL_URL.removesuffix("/v1")
+    model.script(anthropic={"total": 3})
+    assert (ask(client).total, client.used.tokens) == (3, 15)
+
+
 @pytest.mark.parametrize("fault", [429, 503, Raw("not JSON"), {"total": "many"}])
 def test_a_passing_fault_is_retried(model, client, fault):
     model.script(Sum=[fault, {"total": 3}])
