@@ -29,17 +29,14 @@ SHAPE = str.maketrans(string.digits + string.ascii_letters, "9" * 10 + "a" * 26 
 
 
 class Bench:
-    """The sandbox and the agent of one run. `seconds` adds up the time spent inside the sandbox."""
+    """The sandbox and the agent of one run."""
 
     def __init__(self, client: Client, library: Mapping[str, LibrarySkill] | None = None) -> None:
         self.client = client
         self.library = library
-        self.seconds = 0.0
 
     def run(self, command: str, folder: Folder | None = None) -> sandbox.Result:
-        result = sandbox.run(f"set -e\n{command}", folder, checkpoint=self.client.budget.check)
-        self.seconds += result.seconds
-        return result
+        return sandbox.run(f"set -e\n{command}", folder, checkpoint=self.client.budget.check)
 
     def test(self, folder: Folder, checks: Sequence[Check], script: str) -> Trial:
         """Each command or request runs once, in a fresh copy of the folder."""
@@ -80,7 +77,6 @@ class Bench:
             transcript = run_agent(self.client, request, skill=skill, library=self.library)
         except BadAnswer as fault:
             return Observation(given=request, stdout="", stderr=str(fault), exit_code=1), folder
-        self.seconds += sum(result.seconds for _, result in transcript.commands)
         seen = Observation(
             given=request,
             stdout=transcript.answer,

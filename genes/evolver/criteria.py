@@ -10,7 +10,7 @@ from typing import Any
 
 from genes.evolver import document, questions, quick_test, scripts
 from genes.evolver.checks import Bench, contains, equal
-from genes.evolver.llm.client import Answer
+from genes.evolver.llm.client import Answer, BadAnswer
 from genes.evolver.phrases import Phrase, literals, read_phrase, stated_values
 from genes.evolver.state import Check, Kind, Plan, Request, Trial
 from genes.evolver.wording import one_line, speaker
@@ -58,20 +58,25 @@ class CheckMaker:
 
     def from_user(self) -> list[Check]:
         checks = [self._understand(criterion) for criterion in self.request.accept]
-        # What must hold for no input in particular is tested on the first example that has one.
-        example = next((check.given for check in checks if check.given), "")
-        return [
-            self._vetted(check if check.given or check.kind == Kind.FORMAT else self._on(check, example))
-            for check in checks
-        ]
+        written = [check for check in quick_test.parse(document.text_of(self.start)) if self._is_ours(check)]
+        # What must hold for no input in particular is tested on the first example that there is.
+        example = next((check.given for check in [*checks, *written] if check.given), "")
+        return [self._completed(check, example) for check in checks]
+
+    def _is_ours(self, check: Check) -> bool:
+        return self.plan.script in check.given if self.plan.script else check.by_agent
+
+    def _completed(self, check: Check, example: str) -> Check:
+        if check.in_words:
+            return self._by_model(self._on(check, "" if self.plan.takes_input or not self.plan.script else example))
+        return self._vetted(check if check.given or check.kind == Kind.FORMAT else self._on(check, example))
 
     def from_quick_test(self) -> list[Check]:
         """Those of the skill's own checks that can prove something."""
         checks = []
         for check in quick_test.parse(document.text_of(self.start)):
             with suppress(NoCriteria):
-                in_words = check.kind == Kind.RULE and not check.expected
-                checks.append(self._by_model(check) if in_words else self._vetted(check))
+                checks.append(self._by_model(check) if check.in_words else self._vetted(check))
         return checks
 
     def generate(self) -> list[Check]:
@@ -89,7 +94,7 @@ class CheckMaker:
     def _understand(self, criterion: str) -> Check:
         phrase = read_phrase(criterion)
         if not phrase:
-            return self._by_model(self._on(self._blank(criterion)))
+            return self._blank(criterion)
         return self._blank(criterion, kind=phrase.kind, expected=phrase.expected, given=self._stated_input(phrase))
 
     def _stated_input(self, phrase: Phrase) -> str:
@@ -129,7 +134,7 @@ class CheckMaker:
         approach = "rule" if check.by_agent else self._ask(questions.Approach, f"Requirement: {check.criterion}").kind
         write: Callable[[Check, int], Check | None] = self._rule if approach == "rule" else self._reference
         for attempt in range(TRIES):
-            with suppress(NoCriteria):
+            with suppress(NoCriteria, BadAnswer):
                 if written := write(check, attempt):
                     return self._vetted(written)
         raise NoCriteria(f"The model wrote no check that held up for this criterion: {check.criterion}")

@@ -43,7 +43,7 @@ def diagnose(
         evidence=evidence,
         file=path,
         plan=fix,
-        same_as_last=bool(last and (last.cause, _gist(last.plan)) == (cause, _gist(fix))),
+        same_as_last=(last.cause, _gist(last.plan)) == (cause, _gist(fix)) if last else None,
     )
 
 

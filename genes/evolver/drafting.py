@@ -10,7 +10,7 @@ from genes.evolver.llm.agent import shorten
 from genes.evolver.self_check import NAMED_FILE
 from genes.evolver.state import Cause, Check, Diagnosis, Kind, Plan, Request
 from genes.evolver.wording import HAN, one_line, speaker
-from skills.folders import MAIN_FILE, Folder, main_path
+from skills.folders import MAIN_FILE, SYMLINK, Folder, main_path
 from skills.frontmatter import read_manifest
 from skills.slugs import free_slug
 
@@ -63,7 +63,7 @@ def plan_repair(client: Client, request: Request, start: Folder, slug: str) -> P
 
 def editable(folder: Folder, plan: Plan) -> list[str]:
     """The files that can decide a test's outcome, likeliest first. A skill's own cases are never among them."""
-    notes = [] if plan.script else sorted(path for path in folder if path.endswith(".md"))
+    notes = [] if plan.script else sorted(p for p, file in folder.items() if p.endswith(".md") and file.mode != SYMLINK)
     paths = dict.fromkeys([plan.script or main_path(folder) or MAIN_FILE, *scripts.scripts_in(folder), *notes])
     return [path for path in paths if not path.startswith(("evals/", "tests/")) or path == plan.script][:MAX_CHOICES]
 
@@ -93,6 +93,8 @@ class Drafter:
     def revise(self, base: Folder, diagnosis: Diagnosis, notes: Sequence[str], attempt: int) -> Folder:
         base, path = self.conformed(base), diagnosis.file
         before, text = document.text_of(base, path), shown(base, path)
+        if before.encode() != base[path].data:
+            raise Unusable(f"7. {path} is not UTF-8, so an edit would damage it.")
         failure = [f"It failed: {diagnosis.evidence}", f"Plan: {diagnosis.plan}", *notes]
         if path.endswith(".py") and len(text) <= SHORT_SCRIPT:
             # Shown its own code, a small model copies it. So every other retry starts from the requirements alone.

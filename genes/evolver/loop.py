@@ -187,11 +187,10 @@ class Evolution:
 
     @contextmanager
     def _metered(self, current: Round) -> Iterator[None]:
-        started, used, sandboxed = time.monotonic(), self.job.budget.used, self.bench.seconds
+        started, tokens = time.monotonic(), self.job.budget.used.tokens
         yield
         current.seconds += time.monotonic() - started
-        current.tokens += self.job.budget.used.tokens - used.tokens
-        current.waiting_seconds += self.job.budget.used.seconds - used.seconds + self.bench.seconds - sandboxed
+        current.tokens += self.job.budget.used.tokens - tokens
 
     def _library(self) -> dict[str, LibrarySkill]:
         """The project's other live skills, which an agent under test may load."""

@@ -21,6 +21,8 @@ LABELS = {
 KINDS = {label: kind for kind, english in LABELS.items() for label in (english, CHINESE[english])}
 LANGUAGES = {Kind.REFERENCE: "sh", Kind.RULE: "python"}
 SHELLS = ("sh", "bash", "shell", "zsh", "console", "")
+# Keeps a criterion from being taken for the title of a section.
+TITLE = "Check: "
 REQUEST = "prompt"
 EXPECTATION = re.compile(
     r"^\W*(?:expect(?:ed|s)?|(?:it )?(?:should|must) (?:print|output)|prints|output|预期|期望|输出)"
@@ -34,7 +36,10 @@ def render(checks: Sequence[Check], say: Say) -> str:
     parts = []
     for check in checks:
         if check.kind != Kind.FORMAT:
-            parts += [f"### {check.criterion}", document.fenced(check.given, REQUEST if check.by_agent else "sh")]
+            parts += [
+                f"### {say(TITLE)}{check.criterion}",
+                document.fenced(check.given, REQUEST if check.by_agent else "sh"),
+            ]
             parts.append(say(LABELS[check.kind]))
             if check.kind != Kind.SUCCEEDS:
                 parts.append(document.fenced(check.expected, LANGUAGES.get(check.kind, "text")))
@@ -42,7 +47,7 @@ def render(checks: Sequence[Check], say: Say) -> str:
 
 
 def parse(text: str) -> list[Check]:
-    """The checks in a SKILL.md's quick test. One that is expected in words has the kind RULE and no `expected`."""
+    """The checks in a SKILL.md's quick test."""
     checks: list[Check] = []
     title, given, by_agent, awaited, answered = "", "", False, None, False
 
@@ -53,7 +58,7 @@ def parse(text: str) -> list[Check]:
 
     for role, content in _pieces(document.read(text, document.QUICK_TEST)):
         if role == "title":
-            title = content
+            title = content.removeprefix(TITLE).removeprefix(CHINESE[TITLE])
         elif role != "words" and awaited:
             add(awaited, content)
             awaited, answered = None, True

@@ -64,13 +64,14 @@ def build_report(run: Run) -> dict[str, Any]:
 
 def diagnosis_rows(diagnosis: Diagnosis, say: Say) -> list[tuple[str, str]]:
     summary = say("{passing} of {total} checks passed").format(passing=diagnosis.passing, total=diagnosis.total)
+    compared = say("Compared with the last round"), say("the same" if diagnosis.same_as_last else "different")
     return [
         (say("Result"), summary),
         (say("Failed step"), diagnosis.step),
         (say("Root cause"), say(diagnosis.cause)),
         (say("Evidence"), diagnosis.evidence),
         (say("Plan"), f"{diagnosis.file}: {diagnosis.plan}"),
-        (say("Compared with the last round"), say("the same" if diagnosis.same_as_last else "different")),
+        *([] if diagnosis.same_as_last is None else [compared]),
     ]
 
 

@@ -8,6 +8,7 @@ import symtable
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import product
 from pathlib import PurePosixPath
 
 from genes.evolver.document import text_of
@@ -93,6 +94,21 @@ def _tables(table: symtable.SymbolTable) -> Iterator[symtable.SymbolTable]:
     yield table
     for child in table.get_children():
         yield from _tables(child)
+
+
+def special_cases(code: str) -> set[tuple[str, str]]:
+    """Each (constant compared with, constant in that branch) of the code's `if x == ...` tests."""
+    pairs = set()
+    with suppress(*UNPARSABLE):
+        for node in ast.walk(ast.parse(code.removeprefix("\ufeff"))):
+            if isinstance(node, ast.If | ast.IfExp) and any(isinstance(part, ast.Eq) for part in ast.walk(node.test)):
+                branch = node.body if isinstance(node.body, list) else [node.body]
+                pairs |= set(product(_constants([node.test]), _constants(branch)))
+    return pairs
+
+
+def _constants(nodes: Sequence[ast.AST]) -> set[str]:
+    return {str(part.value) for node in nodes for part in ast.walk(node) if isinstance(part, ast.Constant)}
 
 
 def imports(code: str) -> set[str]:

@@ -16,6 +16,7 @@ from skills.frontmatter import read_manifest
 from skills.sandbox.jail import PROGRAMS
 
 MAX_CHANGED_LINES = 80
+LONG_REQUEST = 30
 NAMED_FILE = re.compile(r"(?<![\w/.-])(?:\./)?((?:scripts|references|assets)/[\w./-]*\w\.\w+)")
 FIRST_WORD = re.compile(r"\s*([a-z][\w.+-]*)(?:\s|$)")
 BUILT_IN = re.compile("python3?|cd|export|set|source|for|if|while|case|read|exec|eval|trap|time|command")
@@ -130,9 +131,8 @@ def _change(draft: Folder, context: Context) -> Iterator[str]:
         yield from (f"{file.path} is not part of the plan." for file in changed.files if file.path not in allowed)
         if (lines := changed.summary.added + changed.summary.removed) > MAX_CHANGED_LINES:
             yield f"It changes {lines} lines; a round may change {MAX_CHANGED_LINES}."
-    for check in context.checks:
-        if check.by_agent and len(check.given) > 30 and _adds(check.given, old, new):
-            yield "The instructions quote the test's request. They must work for any request."
+    if any(_special_cased(check, old, new, context.plan.script) for check in context.checks):
+        yield "It treats the test's input as a special case. It must work the same way for any input."
     whole = _compare(context.base, draft)
     yield from (f"{flag.label} in {flag.path}." for flag in scan(whole) if flag.serious)
     for file in whole.files:
@@ -141,8 +141,13 @@ def _change(draft: Folder, context: Context) -> Iterator[str]:
             yield f"{file.path} gains a destructive command: {after[-1].strip()}"
 
 
-def _adds(passage: str, old: Folder, new: Folder) -> bool:
-    return passage in document.text_of(new) and passage not in document.text_of(old)
+def _special_cased(check: Check, old: Folder, new: Folder, script: str) -> bool:
+    before, after = (document.text_of(side, script) for side in (old, new))
+    if check.by_agent:
+        return len(check.given) > LONG_REQUEST and check.given in after and check.given not in before
+    # One character may well be a real special case, such as 0.
+    answers = {(word, check.expected) for word in scripts.arguments_of(check.given, script) if len(word) > 1}
+    return bool(answers and answers & (scripts.special_cases(after) - scripts.special_cases(before)))
 
 
 def _substance(folder: Folder) -> Folder:

@@ -54,6 +54,11 @@ class Check(BaseModel, frozen=True):
         return self.kind not in (Kind.LACKS, Kind.SUCCEEDS, Kind.FORMAT)
 
     @property
+    def in_words(self) -> bool:
+        """Whether a program has yet to be written for it."""
+        return self.kind == Kind.RULE and not self.expected
+
+    @property
     def assertion(self) -> tuple[Kind, str, str]:
         return self.kind, self.given, self.expected
 
@@ -124,7 +129,7 @@ class Diagnosis(BaseModel):
     evidence: str
     file: str
     plan: str
-    same_as_last: bool = False
+    same_as_last: bool | None = None
 
 
 class Round(BaseModel):
@@ -139,7 +144,6 @@ class Round(BaseModel):
     diagnosis: Diagnosis | None = None
     tokens: int = 0
     seconds: float = 0
-    waiting_seconds: float = 0  # For the model and for sandboxed code.
 
 
 class Ending(StrEnum):

@@ -1,6 +1,7 @@
 """Gives a draft the mandatory structure, and a passing one its final form. No model is involved."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from datetime import date
 
 import yaml
@@ -11,12 +12,12 @@ from genes.evolver.self_check import undeclared
 from genes.evolver.state import Check, Plan, State
 from genes.evolver.wording import Say, one_line
 from skills.folders import Folder
+from skills.frontmatter import read_manifest
 
 
 def new_skill(plan: Plan, checks: Sequence[Check], steps: Sequence[str], say: Say) -> Folder:
     """Just SKILL.md. A script's procedure is to run it."""
-    fields = {"name": plan.name, "agent_created": True, "description": plan.description}
-    frontmatter = yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=10_000)
+    frontmatter = _as_yaml({"name": plan.name, "agent_created": True, "description": plan.description})
     text = f"---\n{frontmatter}---\n\n# {plan.name}\n"
     procedure = "\n".join(f"{number}. {one_line(step)}" for number, step in enumerate(steps, 1))
     if plan.script:
@@ -33,7 +34,7 @@ def new_skill(plan: Plan, checks: Sequence[Check], steps: Sequence[str], say: Sa
 
 def conform(folder: Folder, plan: Plan, checks: Sequence[Check], say: Say) -> Folder:
     """Add the sections, prerequisites and checks that are missing, and keep all the rest."""
-    text = document.text_of(folder)
+    text = _with_frontmatter(document.text_of(folder), plan)
     fillers = {
         USE: _plain(plan.description),
         PREREQUISITES: say("None."),
@@ -51,6 +52,21 @@ def conform(folder: Folder, plan: Plan, checks: Sequence[Check], say: Say) -> Fo
         if _line_of(check, document.read(text, CHECKLIST).split("\n")) is None:
             text = document.append(text, CHECKLIST, f"- [ ] {check.criterion}", say)
     return document.with_text(folder, text)
+
+
+def _with_frontmatter(text: str, plan: Plan) -> str:
+    declared = read_manifest(text.encode(), "").frontmatter
+    missing = {key: getattr(plan, key) for key in ("name", "description") if key not in declared}
+    if not missing:
+        return text
+    lines = document.same_endings(_as_yaml(missing), text)
+    if opening := re.match(r"\ufeff?\s*---\s*?\n", text):
+        return opening[0] + lines + text[opening.end() :]
+    return document.same_endings(f"---\n{lines}---\n\n", text) + text.removeprefix("\ufeff")
+
+
+def _as_yaml(fields: Mapping[str, object]) -> str:
+    return yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=10_000)
 
 
 def _with_quick_test(text: str, checks: Sequence[Check], say: Say) -> str:

@@ -21,6 +21,7 @@ CHINESE = {
     "Run the script from this skill's folder:": "在本技能的目录下运行脚本：",
     "Replace the arguments with the user's input.": "把参数换成用户的输入。",
     "Give the user what it prints.": "把输出结果交给用户。",
+    "Check: ": "检查：",
     "Expected output:": "预期输出：",
     "Expected output contains:": "预期输出包含：",
     "Expected output matches:": "预期输出匹配：",

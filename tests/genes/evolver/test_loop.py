@@ -195,6 +195,11 @@ def test_a_script_that_ignores_its_input_does_not_pass(model):
     assert "same whatever its arguments" in evolve(*DOUBLE, "--max-iter", "1")["unsolved"][0]
 
 
+def test_a_script_that_singles_out_the_example_is_sent_back(model):
+    model.script(Function=code("def solve(n): return 42 if n == 21 else n"))
+    assert "special case" in evolve(*DOUBLE, "--logic-check-max", "1")["unsolved"][0]
+
+
 def test_a_skill_that_fails_once_finalised_does_not_pass(model):
     model.script(Script=code("print(0 if '[x]' in open('SKILL.md').read() else 42)"))
     report = evolve("--task", "Print the answer", "--accept", "Prints 42", "--max-iter", "1")

@@ -113,6 +113,12 @@ def test_conforming_keeps_a_windows_file_as_it_was_and_is_done_once():
     assert structure.conform(folder, PLAN, [CHECK], str) == folder
 
 
+@pytest.mark.parametrize("text", ["# Twice", "---\nname: twice\n---\nDouble it.", "---\n---\n"])
+def test_conforming_completes_the_frontmatter(text):
+    folder = structure.conform({"SKILL.md": File(text.encode()), PLAN.script: File(b"print(4)")}, PLAN, [CHECK], str)
+    assert self_check(folder, Context(PLAN, [CHECK])) == []
+
+
 def draft(source="print(4)"):
     folder = structure.new_skill(PLAN, [CHECK], [], str) | {PLAN.script: File(source.encode())}
     return structure.conform(folder, PLAN, [CHECK], str)
