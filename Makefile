@@ -32,6 +32,7 @@ $(BIN)/pip:
 $(VENV)/.run: pyproject.toml | $(BIN)/pip
 	@echo "Installing Skillgene into $(VENV). The first time, this takes a minute or two." >&2
 	@$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@$(BIN)/python -m compileall -q config genes skills
 	@touch $@
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/pip

@@ -37,6 +37,9 @@ GIT_HOSTS = env.words("GIT_HOSTS", "github.com gitlab.com bitbucket.org codeberg
 GIT_TIMEOUT = env.number("GIT_TIMEOUT", 30)
 WEBHOOK_HOSTS = env.words("WEBHOOK_HOSTS")
 
+METRICS_TOKEN = env.text("METRICS_TOKEN")
+JSON_LOG = env.flag("JSON_LOG")
+
 MODEL = env.text("MODEL")
 MODEL_URL = env.text("MODEL_URL")
 MODEL_KEY = env.text("MODEL_KEY")
@@ -63,6 +66,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "config.monitoring.requests.observe",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.gzip.GZipMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -130,10 +134,15 @@ STATICFILES_DIRS = [BASE_DIR / "static"]
 # Served from where they are installed: there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
 
-LOGGING = {
+LOGGING: dict[str, Any] = {
     "version": 1,
     "disable_existing_loggers": False,
     "handlers": {"stderr": {"class": "logging.StreamHandler"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}},
 }
+if JSON_LOG:
+    fields = "%(levelname)s %(name)s %(process)d %(message)s"
+    LOGGING["formatters"] = {"json": {"()": "pythonjsonlogger.json.JsonFormatter", "fmt": fields, "timestamp": True}}
+    LOGGING["handlers"]["stderr"]["formatter"] = "json"
+    LOGGING["loggers"]["skillgene.requests"] = {"level": "INFO"}

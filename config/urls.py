@@ -4,6 +4,7 @@ from genes.admin import site
 
 urlpatterns = [
     path("", include("config.health")),
+    path("", include("config.monitoring.urls")),
     path("", include("genes.urls")),
     path("", include("config.api.urls")),
     path("", include("skills.delivery.urls")),

@@ -4,7 +4,7 @@ from typing import Any
 from django.db import transaction
 
 from genes.actions.projects import ensure_project
-from genes.models import Event
+from genes.actions.settings import record_setting
 from skills.access import Actor, Role
 from skills.errors import Invalid
 from skills.git.access import git_for
@@ -111,7 +111,4 @@ def _store(repository: Repository, adopt: bool | None, actor: Actor) -> Reposito
 def _record(repository: Repository, actor: Actor, verb: str) -> None:
     data = {"repository_id": repository.pk, "branch": repository.branch, "adopt": repository.adopt}
     data |= {"include": repository.include, "exclude": repository.exclude}
-    reason = f"{verb} {repository}."
-    Event.objects.create(
-        project_id=repository.project_id, kind=Event.Kind.SETTINGS, actor=actor.name, reason=reason, data=data
-    )
+    record_setting(repository.project_id, actor, f"{verb} {repository}.", **data)

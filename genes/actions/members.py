@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from config.accounts.links import set_password_path
-from genes.models import Event
+from genes.actions.settings import record_setting
 from skills.access import Actor, Role
 from skills.errors import Conflict, Invalid, NotFound
 from skills.models import Member, Project
@@ -34,7 +34,7 @@ def add_member(*, project: Project, username: str, role: str, actor: Actor) -> I
         if role != Role.OWNER:
             _keep_an_owner(project, user, actor)
         member, _ = Member.objects.update_or_create(project=project, user=user, defaults={"role": role})
-        _record(project, actor, f"Gave {user} the {role} role.")
+        record_setting(project.pk, actor, f"Gave {user} the {role} role.")
     # The link takes over the account, which may reach projects that this owner cannot.
     return Invitation(member, set_password_path(user) if is_new or actor.is_operator else None)
 
@@ -47,7 +47,7 @@ def remove_member(*, project: Project, username: str, actor: Actor) -> None:
             raise NotFound(f"{project.name} has no member {username!r}.")
         _keep_an_owner(project, member.user, actor)
         member.delete()
-        _record(project, actor, f"Removed the member {member.user}.")
+        record_setting(project.pk, actor, f"Removed the member {member.user}.")
 
 
 def _checked_name(username: str) -> str:
@@ -67,7 +67,3 @@ def _keep_an_owner(project: Project, leaving: User, actor: Actor) -> None:
     owners = project.members.filter(role=Role.OWNER).values_list("user_id", flat=True)
     if not actor.is_operator and list(owners[:2]) == [leaving.pk]:
         raise Conflict(f"{leaving} is the only owner. Make someone else an owner first.")
-
-
-def _record(project: Project, actor: Actor, what: str) -> None:
-    Event.objects.create(project=project, kind=Event.Kind.SETTINGS, actor=actor.name, reason=what)

@@ -10,8 +10,8 @@ from skills.text import required
 OPTIONS = {"manual_edit_auto_select": "selecting on edit", "require_evaluation": "the evaluation gate"}
 
 
-def record_setting(project_id: UUID, actor: Actor, what: str) -> None:
-    Event.objects.create(project_id=project_id, kind=Event.Kind.SETTINGS, actor=actor.name, reason=what)
+def record_setting(project_id: UUID, actor: Actor, what: str, **data: object) -> None:
+    Event.objects.create(project_id=project_id, kind=Event.Kind.SETTINGS, actor=actor.name, reason=what, data=data)
 
 
 @transaction.atomic

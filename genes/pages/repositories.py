@@ -12,7 +12,7 @@ from django.shortcuts import redirect
 from django.urls import path
 
 from genes.actions.connect import connect_repository, disconnect_repository
-from genes.pages.base import PageRequest, project_page, show
+from genes.pages.base import PageRequest, owners_only, project_page, show
 from genes.pages.forms import submit
 from genes.tasks.sync import request_scan
 from skills.access import Actor, Role
@@ -21,8 +21,6 @@ from skills.git.sources import parse_source
 from skills.models import Project, Repository, Skill
 
 PROBLEMS_SHOWN = 50
-
-owners_only = project_page(Role.OWNER, post=Role.OWNER)
 
 
 def _code_input(placeholder: str = "") -> forms.TextInput:
@@ -81,7 +79,7 @@ def repositories(request: PageRequest) -> HttpResponse:
         .annotate(skill_count=Count("skills"), broken_count=Count("skills", filter=Q(skills__problem__gt="")))
         .prefetch_related(Prefetch("skills", broken[:PROBLEMS_SHOWN], to_attr="broken"))
     )
-    return show(request, "repositories/list.html", {"repositories": rows})
+    return show(request, "repositories/list.html", {"tab": "repositories", "repositories": rows})
 
 
 @owners_only

@@ -1,4 +1,4 @@
-"""What each event says. Called inside the event's transaction, so a message exists exactly if its event does."""
+"""What each event says. Messages are queued in the database, so one whose transaction fails is never sent."""
 
 import html
 from collections.abc import Sequence
