@@ -42,6 +42,13 @@ def loses_live(gene: Gene, candidate: GeneRevision) -> bool:
     return drops_live(gene, candidate, load_parents(gene))
 
 
+def losing_live(genes: QuerySet[Gene]) -> list[Gene]:
+    """Among genes whose waiting revision is git's, those that selecting it may cost a hotfix."""
+    edited = genes.filter(live_revision__isnull=False).exclude(live_revision__origin=Origin.GIT_SYNC)
+    rows = edited.select_related("live_revision", "waiting_revision")
+    return [gene for gene in rows if gene.waiting_revision and loses_live(gene, gene.waiting_revision)]
+
+
 def waiting(project: Project) -> QuerySet[Gene]:
     """Newest first, with a commit's skills together."""
     genes = project.genes.filter(waiting_revision__isnull=False)

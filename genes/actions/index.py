@@ -10,6 +10,7 @@ from django.db.models.functions import Concat
 
 from genes.models import Gene, GeneRevision, SearchText
 from skills.bulk import insert_rows
+from skills.models import Blob
 from skills.store import read_blobs
 
 BATCH = 200
@@ -39,16 +40,28 @@ def searched_texts(genes: Sequence[Gene]) -> dict[str, list[tuple[GeneRevision, 
 
 
 def refresh_index(project_id: UUID) -> None:
-    genes = Gene.objects.annotate(state=STATE).order_by("pk")
-    outdated = genes.filter(Q(search_text=None) | ~Q(search_text__state=F("state")), project=project_id)
-    gene_ids = sorted(outdated.order_by().values_list("pk", flat=True))
+    outdated = Gene.objects.filter(project=project_id).annotate(state=STATE)
+    outdated = outdated.filter(Q(search_text=None) | ~Q(search_text__state=F("state")))
+    gene_ids = sorted(outdated.values_list("pk", flat=True))
     for start in range(0, len(gene_ids), BATCH):
-        # Under the genes' locks, so that words which a purge has just erased cannot be written back.
-        with transaction.atomic():
-            locked = list(genes.filter(pk__in=gene_ids[start : start + BATCH]).select_for_update(no_key=True))
-            texts = searched_texts(locked)
-            SearchText.objects.filter(gene__in=locked).delete()
-            insert_rows([_row(gene, gene.state, texts[gene.pk]) for gene in locked])
+        _refresh(gene_ids[start : start + BATCH])
+
+
+def _refresh(gene_ids: list[str]) -> None:
+    """The slow part holds no lock, so reviewers can write meanwhile."""
+    genes, purged = Gene.objects.filter(pk__in=gene_ids), Blob.objects.filter(data__isnull=True)
+    purges = purged.count()
+    read = list(genes.annotate(state=STATE))
+    texts = searched_texts(read)
+    rows = [_row(gene, gene.state, texts[gene.pk]) for gene in read]
+    with transaction.atomic():
+        list(genes.order_by("pk").select_for_update(no_key=True).values_list("pk"))
+        # Words that a purge has just erased must not be written back.
+        if purged.count() == purges:
+            SearchText.objects.filter(gene__in=gene_ids).delete()
+            insert_rows(rows)
+            return
+    _refresh(gene_ids)
 
 
 def _row(gene: Gene, state: str, texts: list[tuple[GeneRevision, str]]) -> SearchText:

@@ -1,7 +1,7 @@
 """Deciding from the queue: one skill, a whole commit, or a skill that git has lost."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -17,7 +17,7 @@ from genes.models import Gene, Origin
 from genes.pages.base import PageRequest, find_gene, project_page, show
 from genes.pages.forms import ReasonForm, submit
 from genes.pages.review_items import items_context
-from genes.review import from_commit, loses_live, waiting
+from genes.review import from_commit, loses_live, losing_live, waiting
 from skills.access import Role
 
 LISTED_AT_ONCE = 100
@@ -37,8 +37,8 @@ class AcknowledgeForm(ReasonForm):
     commit = forms.CharField(widget=forms.HiddenInput, required=False)
 
 
-def _seen(genes: Sequence[Gene]) -> str:
-    return " ".join(f"{gene.waiting_revision_id}:{gene.selection_id or ''}" for gene in genes)
+def _seen(pairs: Iterable[Seen]) -> str:
+    return " ".join(f"{revision_id}:{selection_id or ''}" for revision_id, selection_id in pairs)
 
 
 def _submit(request: PageRequest) -> tuple[VerdictForm, int | None]:
@@ -71,7 +71,7 @@ def item(request: PageRequest, gene: Gene) -> HttpResponse:
         "drops_live": new and loses_live(gene, new),
         "in_commit": sum(sha == new.commit_sha for _, sha in rows) if new and new.origin == Origin.GIT_SYNC else 0,
         "form": form,
-        "seen": _seen([gene]),
+        "seen": _seen([Seen(new.pk, gene.selection_id)] if new else []),
         "place": place,
         "total": len(slugs),
         "previous": slugs[place - 2] if place > 1 else None,
@@ -85,32 +85,37 @@ def commit(request: PageRequest, sha: str) -> HttpResponse:
     form, status = _submit(request)
     if status is None:
         return redirect("review", request.project.slug)
-    genes = list(from_commit(waiting(request.project), sha).select_related("live_revision", "waiting_revision"))
+    genes = from_commit(waiting(request.project), sha)
+    rows = list(genes.values_list("pk", "skill_slug", "waiting_revision", "selection"))
+    # Read before what the page shows: whatever changes in between makes the decision stale, never blind.
+    seen = _seen(Seen(revision_id, selection_id) for *_, revision_id, selection_id in rows)
     # Links between the skills carry this mark, so that a change behind the reviewer's back is noticed on the way.
-    mark = hashlib.sha256((seen := _seen(genes)).encode()).hexdigest()[:12]
-    context: dict[str, Any] = {"sha": sha, "form": form, "seen": seen, "mark": mark, "total": len(genes)}
-    if genes:
-        context |= _commit_view(request, genes)
-        context["moved"] = not form.is_bound and request.GET.get("mark", mark) != mark
-    late = genes and request.htmx and "flags" in request.GET
-    return show(request, "review/late_flags.html" if late else "review/commit.html", context, status)
+    mark = hashlib.sha256(seen.encode()).hexdigest()[:12]
+    context: dict[str, Any] = {"sha": sha, "form": form, "seen": seen, "mark": mark, "total": len(rows)}
+    context |= _shown(request, {slug: pk for pk, slug, *_ in rows})
+    if request.htmx and "flags" in request.GET:
+        return show(request, "review/late_flags.html", context)
+    context |= {
+        "dropping": losing_live(genes),
+        "broken": list(genes.exclude(waiting_revision__problem="")),
+        "moved": not form.is_bound and request.GET.get("mark", mark) != mark,
+    }
+    return show(request, "review/commit.html", context, status)
 
 
-def _commit_view(request: PageRequest, genes: list[Gene]) -> dict[str, Any]:
-    """The warnings for the whole commit, and the comparison for the skill that the address names."""
-    slugs = [gene.skill_slug for gene in genes]
+def _shown(request: PageRequest, ids_by_slug: dict[str, str]) -> dict[str, Any]:
+    """The comparison for the skill that the address names, and the list around it."""
+    slugs = list(ids_by_slug)
     at = slugs.index(wanted) if (wanted := request.GET.get("skill", "")) in slugs else 0
-    page = Paginator([gene.pk for gene in genes], LISTED_AT_ONCE).get_page(at // LISTED_AT_ONCE + 1)
-    candidates = [(gene, new) for gene in genes if (new := gene.waiting_revision)]
-    dropping = [gene for gene, new in candidates if loses_live(gene, new)]
-    gene, new = candidates[at]
-    return items_context(request, page) | {
-        "gene": gene,
-        "old": gene.live_revision,
-        "new": new,
-        "drops_live": gene in dropping,
-        "dropping": dropping,
-        "broken": [each for each, candidate in candidates if candidate.problem],
+    page = Paginator(list(ids_by_slug.values()), LISTED_AT_ONCE).get_page(at // LISTED_AT_ONCE + 1)
+    context = items_context(request, page)
+    if not (shown := next((row for row in context["items"] if row.gene.skill_slug == slugs[at]), None)):
+        return context
+    return context | {
+        "gene": shown.gene,
+        "old": shown.old,
+        "new": shown.new,
+        "drops_live": shown.drops_live,
         "place": at + 1,
         "previous": slugs[at - 1] if at else None,
         "next": slugs[at + 1] if at + 1 < len(slugs) else None,
