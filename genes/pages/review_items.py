@@ -13,7 +13,9 @@ MAX_LINES_SCANNED_AT_ONCE = 500
 
 def items_context(request: PageRequest, page: "Page[str]") -> dict[str, Any]:
     items = load_items(list(page))
-    late = "flags" not in request.GET and sum(item.size.added for item in items) > MAX_LINES_SCANNED_AT_ONCE
+    # Moving within a commit finds the flags cached, and showing them at once keeps the page still.
+    wanted = "flags" in request.GET or request.htmx.boosted
+    late = not wanted and sum(item.size.added for item in items) > MAX_LINES_SCANNED_AT_ONCE
     if not late:
         load_flags(items)
     return {"page": page, "items": items, "late_flags": late, "flagged": by_rule(items)}
