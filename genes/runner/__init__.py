@@ -1,0 +1,1 @@
+"""Runs a skill's own evaluation cases with the configured model."""
