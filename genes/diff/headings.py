@@ -6,7 +6,7 @@ from bisect import bisect
 from genes.diff.lines import Lines
 
 MAX_TITLE_CHARS = 60
-FENCE = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?!.*`)|~{3,})")
+FENCE = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}+(?!.*`)|~{3,})")
 HASHES = re.compile(r" {0,3}(#{1,6})[ \t]")
 UNDERLINE = re.compile(r" {0,3}(={2,}|-{2,})\s*$")
 

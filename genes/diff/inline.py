@@ -10,7 +10,9 @@ from genes.diff.words import Span, mark_words
 
 MAX_CODE_POINTS = 4
 MIN_CLIPPED_CHARS = 100
+CONTEXT_CHARS = 400
 TAG_OFFSET = 0xE0000
+SPACE_NAMES = {" ": "space", "\t": "tab"}
 ENDING_NAMES = {"\n": "LF", "\r\n": "CRLF", "": "no newline at end of file"}
 
 
@@ -40,16 +42,15 @@ def line_html(line: str, tag: str = "", more: str | None = None) -> str:
     text, ending = split_ending(line)
     if not tag:
         return _clipped(text, MAX_LINE_CHARS, more)
-    note = "" if ending else _ending(ending, tag)
-    return f'<{tag} class="dv-all">{_clipped(text, MAX_LINE_CHARS, more)}</{tag}>{note}'
+    return _whole(text, tag, more) + ("" if ending else _ending(ending, tag))
 
 
 def pair_html(old: str, new: str, more: str | None = None) -> tuple[str, str]:
     (old_text, old_ending), (new_text, new_ending) = split_ending(old), split_ending(new)
-    marks = mark_words(old_text, new_text)
-    if marks is None:
-        return line_html(old, "del", more), line_html(new, "ins", more)
-    before, after = spans_html(marks[0], "del", more), spans_html(marks[1], "ins", more)
+    if marks := mark_words(old_text, new_text):
+        before, after = spans_html(marks[0], "del", more), spans_html(marks[1], "ins", more)
+    else:
+        before, after = _whole(old_text, "del", more), _whole(new_text, "ins", more)
     if old_ending == new_ending:
         return before, after
     return before + _ending(old_ending, "del"), after + _ending(new_ending, "ins")
@@ -59,21 +60,23 @@ def spans_html(spans: list[Span], tag: str, more: str | None = None) -> str:
     long = sum(len(span.text) for span in spans) > MAX_LINE_CHARS
     pieces = []
     for span in spans:
-        limit = MAX_LINE_CHARS if span.marked or not long else MAX_LINE_CHARS // 10
         if not span.marked:
-            pieces.append(_clipped(span.text, limit, more))
-            continue
-        # Spaces show as dots only where they are the change, or end the line.
-        text = span.text.rstrip(" \t") if span is spans[-1] or not span.text.strip(" \t") else span.text
-        spaces = span.text[len(text) :] if len(span.text) <= limit else ""
-        words = _clipped(text if spaces else span.text, limit, more)
-        pieces.append(f"<{tag}>{words}{_spaces(spaces)}</{tag}>")
+            pieces.append(_clipped(span.text, CONTEXT_CHARS if long else MAX_LINE_CHARS, more))
+        elif span is spans[-1] or span.text.isspace():
+            pieces.append(f"<{tag}>{_with_trailing_spaces(span.text, more)}</{tag}>")
+        else:
+            pieces.append(f"<{tag}>{_clipped(span.text, MAX_LINE_CHARS, more)}</{tag}>")
     return "".join(pieces)
 
 
-def _spaces(spaces: str) -> str:
-    names = {" ": "space", "\t": "tab"}
-    return "".join(f'<span class="dv-{names[char]}">{"".join(run)}</span>' for char, run in groupby(spaces))
+def _whole(text: str, tag: str, more: str | None) -> str:
+    return f'<{tag} class="dv-all">{_with_trailing_spaces(text, more)}</{tag}>'
+
+
+def _with_trailing_spaces(text: str, more: str | None) -> str:
+    cut = max(len(text.rstrip(" \t")), len(text) - CONTEXT_CHARS)
+    spaces = (f'<span class="dv-{SPACE_NAMES[char]}">{"".join(run)}</span>' for char, run in groupby(text[cut:]))
+    return _clipped(text[:cut], MAX_LINE_CHARS, more) + "".join(spaces)
 
 
 def _ending(ending: str, tag: str) -> str:

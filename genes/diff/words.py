@@ -8,6 +8,8 @@ from rapidfuzz.distance import Indel, Postfix, Prefix
 
 # Past this, everything from the first difference to the last is one mark.
 MAX_MARKED_CHARS = 10_000
+# The clean-up is quadratic in the number of edits.
+MAX_CLEANED_EDITS = 300
 MIN_SHARED_SHARE = 0.25
 EDGE_CHARS = 64
 
@@ -34,7 +36,8 @@ def mark_words(old: str, new: str) -> tuple[list[Span], list[Span]] | None:
     edits = [(0, old[:head]), *edits, (0, old[len(old) - tail :])]
 
     shared = sum(len(text.strip()) for side, text in edits if side == 0)
-    if shared < MIN_SHARED_SHARE * min(len(old.strip()), len(new.strip())):
+    shorter, longer = sorted((len(old.strip()), len(new.strip())))
+    if shared < MIN_SHARED_SHARE * shorter or (longer and not shorter):
         return None
     return _spans(edits, -1), _spans(edits, 1)
 
@@ -61,7 +64,8 @@ def _token_edits(old: str, new: str) -> list[tuple[int, str]]:
         else (-1 if op.tag == "delete" else 0, a[op.src_start : op.src_end])
         for op in Indel.opcodes(a, b)
     ]
-    diff_match_patch().diff_cleanupSemantic(edits)
+    if len(edits) <= MAX_CLEANED_EDITS:
+        diff_match_patch().diff_cleanupSemantic(edits)
     return [(side, text.translate(tokens)) for side, text in edits]
 
 

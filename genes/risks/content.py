@@ -17,11 +17,11 @@ _SHELL = r"(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|iex|invoke-expression)\b(?![.-
 _INTERPRETER = r"(?:python[\d.]*|node|perl|ruby|php)(?=[ \t]*(?:$|[`;&)\"']|-(?:\s|$)))"
 PIPED = re.compile(
     rf"""
-    {_FETCH} (?:[^\n`]|(?<=\\)\n){{0,500}}? (?<!\|)\| \s*
+    {_FETCH} (?:(?!{_FETCH})[^\n`]|(?<=\\)\n)*? (?<!\|)\| \s*
         (?:(?:sudo|env)\s+(?:-\S+\s+|\w+=\S*\s+){{0,5}})? (?:\w+=\S*\s+){{0,5}}
         (?:/[\w/]*/)? (?:{_SHELL}|{_INTERPRETER})
     | \b(?:{_SHELL}|eval|source) [ \t]+ (?:-\w+[ \t]+){{0,3}} ["']? (?:<\(|\$\(|`) [ \t]* {_FETCH}
-    | \b(?:iex|invoke-expression) [ \t]*\( [^\n]{{0,200}}? {_FETCH}
+    | \b(?:iex|invoke-expression) [ \t]*\( (?:(?!iex|invoke-expression).)*? {_FETCH}
     """,
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )

@@ -11,6 +11,7 @@ from detect_secrets.plugins.high_entropy_strings import Base64HighEntropyString
 from detect_secrets.plugins.keyword import CONFIG_DENYLIST_REGEX_TO_GROUP, KeywordDetector
 
 MIN_VALUE_ENTROPY = 3.5
+MAX_KEYWORD_CHARS = 160
 RANDOM_VALUE = re.compile(r"(?=[\w+/=-]*\d)[A-Za-z\d+/=_-]{20,}")
 # On their own these fire on hashes, on prose about passwords, and on addresses.
 NOISY = {
@@ -33,7 +34,7 @@ class RandomValueOfKeyword(KeywordDetector):
     secret_type = "A random value given as a key or password"
 
     def analyze_string(self, string: str, *_: Any, **__: Any) -> Generator[str, None, None]:
-        for found in super().analyze_string(string, CONFIG_DENYLIST_REGEX_TO_GROUP):
+        for found in super().analyze_string(string[:MAX_KEYWORD_CHARS], CONFIG_DENYLIST_REGEX_TO_GROUP):
             value = match[0] if (match := RANDOM_VALUE.match(found)) else ""
             random = Base64HighEntropyString().calculate_shannon_entropy(value) >= MIN_VALUE_ENTROPY
             if random and not is_sequential_string(value) and not is_potential_uuid(value):

@@ -18,7 +18,9 @@ def manifest_flags(comparison: Comparison) -> Iterator[Flag]:
         return
     file, (old, new) = comparison.main, comparison.manifests
     granted = _tools(old.frontmatter.get("allowed-tools", ""))
-    wider = [tool for tool in _tools(new.frontmatter.get("allowed-tools", "")) if not _covers(granted, tool)]
+    known = set(granted)
+    added = [tool for tool in _tools(new.frontmatter.get("allowed-tools", "")) if tool not in known]
+    wider = [tool for at, tool in enumerate(added) if at >= MAX_COMPARED_TOOLS or not _covers(granted, tool)]
     if wider:
         yield flag("allowed-tools", file.path, _field_line(file, "allowed-tools"), ", ".join(wider))
     if file.old and not new.problem and old.description.split() != new.description.split():
@@ -32,7 +34,7 @@ def _tools(value: Any) -> list[str]:
 def _covers(granted: list[str], tool: str) -> bool:
     """`Bash` covers `Bash(git:*)`, which covers `Bash(git log:*)` but not `Bash(gitk:*)`."""
     return any(
-        grant in (tool, tool.partition("(")[0]) or fnmatchcase(tool.replace(":*", " *"), grant.replace(":*", " *"))
+        grant == tool.partition("(")[0] or fnmatchcase(tool.replace(":*", " *"), grant.replace(":*", " *"))
         for grant in granted[:MAX_COMPARED_TOOLS]
     )
 

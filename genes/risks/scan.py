@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import groupby, islice
 
 from genes.diff.comparison import Comparison
 from genes.diff.files import FileChange
@@ -31,9 +31,13 @@ def scan(comparison: Comparison) -> list[Flag]:
     for file, added in zip(comparison.files, texts, strict=True):
         flags += _file_flags(file)
         for rule in (secrets, piped_downloads, hidden_characters, outside_links):
-            flags += {found.line: found for found in islice(rule(added), MAX_MATCHES_PER_FILE)}.values()
+            flags += _first_per_line(islice(rule(added), MAX_MATCHES_PER_FILE))
     order = list(LABELS)
     return sorted(flags, key=lambda found: order.index(found.rule))
+
+
+def _first_per_line(flags: Iterator[Flag]) -> Iterator[Flag]:
+    return (next(same_line) for _, same_line in groupby(flags, key=lambda found: (found.rule, found.line)))
 
 
 def _outside_urls(texts: list[Added]) -> Iterator[Flag]:
