@@ -8,7 +8,7 @@ from genes.actions.add_revision import add_revision
 from genes.actions.create_skill import create_skill
 from genes.actions.evaluate import record_evaluation
 from genes.evolver.diagnosis import evident_cause
-from genes.evolver.state import Cause, Trial
+from genes.evolver.state import Cause, Trial, Verdict
 from genes.jobs import Job
 from genes.models import GeneEdge, GeneRevision, Origin
 from skills.folders import Folder
@@ -62,6 +62,7 @@ def record_result(
 def record_trial(job: Job, revision: GeneRevision, trial: Trial) -> None:
     total, failed, seen = len(trial.verdicts), len(trial.failures), trial.observations
     checks = "".join(verdict.check.model_dump_json() for verdict in trial.verdicts)
+    cause = evident_cause(trial) or Cause.OUTPUT
     record_evaluation(
         gene=revision.gene,
         revision=revision,
@@ -84,7 +85,13 @@ def record_trial(job: Job, revision: GeneRevision, trial: Trial) -> None:
             "stderr": "".join(each.stderr for each in seen),
             "exit_code": next((each.exit_code for each in seen if each.exit_code), 0),
             "files": {path: size for each in seen for path, size in each.files.items()},
-            "failure_classes": {evident_cause(trial) or Cause.OUTPUT: failed} if failed else {},
-            **trial.model_dump(mode="json"),
+            "cases": [_case(verdict, cause) for verdict in trial.verdicts],
+            "failure_classes": {cause.value: failed} if failed else {},
+            "observations": [each.model_dump() for each in seen],
         },
     )
+
+
+def _case(verdict: Verdict, cause: Cause) -> dict[str, object]:
+    failure = {"failure_class": cause.value, "message": verdict.failure} if verdict.failure else {}
+    return {"name": verdict.check.criterion, "passed": not failure, **failure}
