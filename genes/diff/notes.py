@@ -1,6 +1,6 @@
 """What a file's rows cannot say, in sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from genes.diff.files import FileChange
 from genes.diff.hidden import find_hidden
@@ -43,5 +43,5 @@ def _text_notes(old: list[str], new: list[str]) -> Iterator[str]:
         yield f"Edits in one line that span over {MAX_MARKED_CHARS // 2:,} characters, the limit, get a single mark."
 
 
-def has_hidden(lines: list[str]) -> bool:
+def has_hidden(lines: Iterable[str]) -> bool:
     return next(find_hidden("".join(lines).removeprefix("\ufeff")), None) is not None

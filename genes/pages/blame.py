@@ -84,10 +84,10 @@ def _source(earlier: Snapshot, later: Snapshot, entry: Entry) -> Entry | None:
 def _ancestors(revision: GeneRevision) -> list[tuple[int, str]]:
     """The version and content hash of the parent, of its parent, and so on."""
     older = GeneRevision.objects.filter(gene_id=revision.gene_id, version__lt=revision.version)
-    rows = {pk: rest for pk, *rest in older.values_list("pk", "parent_revision_id", "version", "snapshot_id")}
+    rows = {row[0]: row[1:] for row in older.values_list("pk", "parent_revision_id", "version", "snapshot_id")}
     chain = []
     parent = revision.parent_revision_id
-    while parent in rows:
+    while parent and parent in rows:
         parent, version, content_hash = rows[parent]
         chain.append((version, content_hash))
     return chain

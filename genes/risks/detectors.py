@@ -1,7 +1,7 @@
 """detect-secrets, set up for prose. Nothing is sent to a provider to verify a secret."""
 
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from typing import Any
 
 from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
@@ -41,7 +41,7 @@ class RandomValueOfKeyword(KeywordDetector):
                 yield value
 
 
-_CLASSES: dict[str, type[BasePlugin]] = get_mapping_from_secret_type_to_class()
+_CLASSES: Mapping[str, type[BasePlugin]] = get_mapping_from_secret_type_to_class()
 # A line is named for the first detector that fires on it, so the vaguest comes last.
 DETECTORS = [
     *(detector() for detector in _CLASSES.values() if detector.__name__ not in NOISY),
