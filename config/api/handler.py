@@ -1,10 +1,11 @@
 """The API's way through the server. A token is all that a route needs, so the pages' middleware is left out."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from django.core.exceptions import DisallowedHost
+from django.core.exceptions import DisallowedHost, MiddlewareNotUsed
 from django.core.handlers.exception import convert_exception_to_response
 from django.core.handlers.wsgi import WSGIHandler
 from django.http import HttpRequest, HttpResponse
@@ -14,7 +15,11 @@ from django.utils.module_loading import import_string
 from config.middleware import Handler
 from skills.api.errors import error
 
-MIDDLEWARE = ["django.middleware.security.SecurityMiddleware", "config.api.handler.json_only"]
+MIDDLEWARE = [
+    "config.monitoring.requests.observe",
+    "django.middleware.security.SecurityMiddleware",
+    "config.api.handler.json_only",
+]
 MAX_REMEMBERED_PATH = 300
 
 
@@ -54,7 +59,8 @@ class ApiHandler(WSGIHandler):
         self._exception_middleware: list[Any] = []
         chain: Callable[..., Any] = convert_exception_to_response(self._get_response)  # type: ignore[attr-defined]
         for name in reversed(MIDDLEWARE):
-            chain = convert_exception_to_response(import_string(name)(chain))
+            with suppress(MiddlewareNotUsed):
+                chain = convert_exception_to_response(import_string(name)(chain))
         self._middleware_chain = chain
 
     def resolve_request(self, request: HttpRequest) -> ResolverMatch:

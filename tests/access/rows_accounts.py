@@ -1,11 +1,12 @@
 from django.contrib.auth.models import User
 
 from config.accounts.links import first_administrator_path, set_password_path
-from tests.access.table import ANYONE, SIGNED_IN, SUPERUSER, form, page
+from tests.access.table import ANYONE, NOBODY, SIGNED_IN, SUPERUSER, form, page, route
 
 ROWS = [
     page("GET", "/healthz", ANYONE),
     page("GET", "/readyz", ANYONE),
+    route("GET", "/metrics", NOBODY),
     *form("/accounts/login/", ANYONE),
     page("POST", "/accounts/logout/", ANYONE),
     *form("/accounts/password/", SIGNED_IN),

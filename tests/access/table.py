@@ -16,8 +16,8 @@ G = P + "/genes/{gene_id}"
 PROJECT = "/p/{project}"
 SKILL = PROJECT + "/skills/{slug}"
 
-# In place of a role: no sign-in at all; any user or token, whatever its project; superusers only.
-ANYONE, SIGNED_IN, SUPERUSER = "anyone", "signed in", "superuser"
+# In place of a role: no sign-in at all; any user or token, whatever its project; superusers only; none of these.
+ANYONE, SIGNED_IN, SUPERUSER, NOBODY = "anyone", "signed in", "superuser", "nobody"
 
 
 class World(NamedTuple):

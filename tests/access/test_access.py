@@ -15,7 +15,7 @@ from config.api.root import api
 from genes.actions.projects import ensure_project
 from genes.admin import site
 from skills.access import RANK
-from tests.access.table import ANYONE, SIGNED_IN, SUPERUSER, World
+from tests.access.table import ANYONE, NOBODY, SIGNED_IN, SUPERUSER, World
 from tests.api_client import Api
 from tests.factories import fresh, make_live, make_member, revise
 
@@ -73,7 +73,7 @@ def attempt(client, row, names):
 def expected(row, caller):
     if row.role == ANYONE:
         return "in"
-    if caller == "stranger":
+    if caller == "stranger" or row.role == NOBODY:
         return 401
     if row.role == SIGNED_IN:
         return "in"
