@@ -8,6 +8,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from genes.actions.base import lock_gene, require_own
+from genes.actions.automate import automate
+from genes.actions.policy import hold_suite
+from genes.evidence.rules import Rules, load_rules
+from genes.models.evaluation import MAX_COUNT, MAX_NAME_LENGTH
 from genes.evidence.metrics import HIGHER, LOWER, METRICS, Kind, find_metric
 from genes.models import Gene, GeneEvaluation, GeneRevision
 from skills.access import Actor, Role
@@ -16,8 +20,6 @@ from skills.errors import Invalid, TooLarge
 from skills.json_values import check_json
 from skills.text import MAX_REASON_LENGTH, required, storable
 
-MAX_NAME_LENGTH = 500
-MAX_COUNT = 2**31 - 1
 MAX_RESULT_BYTES = 5 * 1024 * 1024
 EARLIEST = datetime(1970, 1, 1, tzinfo=UTC)
 CLOCK_DRIFT = timedelta(minutes=5)
@@ -46,16 +48,24 @@ def record_evaluations(*, gene: Gene, results: Sequence[Mapping[str, Any]], acto
     evaluations = [_checked(gene, actor, key, fields) for fields in results]
     with transaction.atomic():
         gene = lock_gene(gene.pk)
-        if key and (earlier := _recorded_before(evaluations, key)):
+        rules = load_rules(gene.pk)
+        if key and (earlier := _recorded_before(evaluations, key, rules, actor)):
             return Recorded(earlier, created=False)
         _check_directions(gene, evaluations)
+        rules = hold_suite(gene, rules)
         insert_rows(evaluations)
+        # A gene's first result gives the project's gate its suite.
+        rules = hold_suite(gene, rules)
+        if actor.key in rules.trusted:
+            automate(gene, rules)
     return Recorded(evaluations, created=True)
 
 
-def _recorded_before(evaluations: list[GeneEvaluation], key: str) -> list[GeneEvaluation]:
+def _recorded_before(evaluations: list[GeneEvaluation], key: str, rules: Rules, actor: Actor) -> list[GeneEvaluation]:
     revisions = {evaluation.revision_id for evaluation in evaluations}
-    earlier = list(GeneEvaluation.objects.filter(revision__in=revisions, dedupe_key=key).order_by("pk"))
+    same = GeneEvaluation.objects.filter(revision__in=revisions, dedupe_key=key).select_related("withdrawal")
+    # A copy that does not count must not stand in for one that would.
+    earlier = [each for each in same.order_by("pk") if rules.counts(each.submitter_key) or not rules.counts(actor.key)]
     return earlier if {evaluation.revision_id for evaluation in earlier} == revisions else []
 
 

@@ -5,12 +5,15 @@ from genes.models.gene import Gene
 from genes.models.revision import GeneRevision
 from skills.models.base import AppendOnly, id_field
 
+MAX_NAME_LENGTH = 500
+MAX_COUNT = 2**31 - 1
+
 
 class GeneEvaluation(AppendOnly):
     """One metric, measured on one revision."""
 
     evaluation_id = id_field()
-    gene = models.ForeignKey(Gene, models.PROTECT, related_name="evaluations")
+    gene = models.ForeignKey(Gene, models.PROTECT, related_name="evaluations", db_index=False)
     revision = models.ForeignKey(GeneRevision, models.PROTECT, related_name="evaluations")
     eval_name = models.TextField()
     evaluator = models.TextField(blank=True)
@@ -32,6 +35,9 @@ class GeneEvaluation(AppendOnly):
     result_summary = models.TextField(blank=True)
     result_json = models.JSONField(default=dict, blank=True)
 
+    class Meta:
+        indexes = [models.Index(fields=["gene", "evaluation_id"], name="evaluations_by_gene")]
+
     def __str__(self) -> str:
         return f"{self.metric_name} {self.score:g}"
 
@@ -46,3 +52,22 @@ class Withdrawal(AppendOnly):
 
     def __str__(self) -> str:
         return f"{self.evaluation}, withdrawn"
+
+
+class GenePolicy(models.Model):
+    """How a gene's evaluations are weighed, and what they may do. genes.evidence.rules reads it, with defaults."""
+
+    gene = models.OneToOneField(Gene, models.PROTECT, primary_key=True, related_name="policy")
+    policy = models.TextField()
+    dataset_ref = models.TextField(blank=True)
+    dataset_version = models.TextField(blank=True)
+    metric_name = models.TextField(blank=True, help_text="Blank while the suite evaluated last decides.")
+    pinned = models.BooleanField(help_text="A reviewer chose the suite. If not, the project's gate holds it still.")
+    gate = models.BooleanField()
+    automatic = models.BooleanField()
+    guard = models.BooleanField()
+    min_samples = models.PositiveIntegerField()
+    trusted = models.TextField(blank=True, help_text="The submitters whose results count, separated by spaces.")
+
+    def __str__(self) -> str:
+        return f"{self.gene}: {self.policy}"

@@ -10,6 +10,8 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 
+from genes.actions.policy import accept_recommendation
+from genes.evidence.gate import gate_refusal
 from genes.actions.rollback import rollback, rollback_target
 from genes.actions.select import select
 from genes.lineage import drops_live, load_parents
@@ -24,6 +26,17 @@ class SelectForm(ReasonForm):
     expected_selection_id = forms.CharField(widget=forms.HiddenInput, required=False, empty_value=None)
 
 
+class GatedForm(SelectForm):
+    override_gate = forms.BooleanField(
+        label="Override the gate", required=False, help_text="The override is recorded with your reason."
+    )
+
+
+class AcceptForm(forms.Form):
+    expected_selection_id = forms.CharField(required=False, empty_value=None)
+    policy = forms.CharField()
+
+
 class RollbackForm(SelectForm):
     expected_target_id = forms.CharField(widget=forms.HiddenInput, required=False, empty_value=None)
 
@@ -32,7 +45,21 @@ class RollbackForm(SelectForm):
 def select_page(request: PageRequest, gene: Gene, version: int) -> HttpResponse:
     revision = find_revision(gene, version)
     action = partial(select, revision=revision)
-    return _decide(request, gene, SelectForm, action, lambda _: revision, "Select v{}")
+    objection = gate_refusal(gene, revision)
+    form_class = GatedForm if objection and request.actor.has(Role.OWNER) else SelectForm
+    return _decide(request, gene, form_class, action, lambda _: revision, "Select v{}", objection)
+
+
+@project_page(Role.REVIEWER, post=Role.REVIEWER)
+def accept_page(request: PageRequest, gene: Gene, version: int) -> HttpResponse:
+    """Takes the click on a recommendation that was shown beside its diff against live."""
+    revision = find_revision(gene, version)
+    form = AcceptForm(request.POST if request.method == "POST" else None)
+    if submit(form, partial(accept_recommendation, gene=gene, revision=revision, actor=request.actor)) is None:
+        messages.success(request, f"{revision} is live.")
+    for refusal in form.non_field_errors():
+        messages.error(request, str(refusal))
+    return redirect("evolution", request.project.slug, gene.skill_slug)
 
 
 @project_page(Role.REVIEWER, post=Role.REVIEWER)
@@ -54,6 +81,7 @@ def _decide(
     action: Callable[..., Any],
     find_target: Callable[[Gene], GeneRevision],
     button: str,
+    objection: str = "",
 ) -> HttpResponse:
     form = form_class(request.POST if request.method == "POST" else None)
     status = submit(form, partial(action, gene=gene, actor=request.actor))
@@ -69,10 +97,11 @@ def _decide(
     form.data = {**request.POST.dict(), **form.initial}
     context = {"tab": "evolution", "gene": gene, "old": gene.live_revision, "new": target, "form": form}
     context |= {"button": button.format(target.version), "drops_live": drops_live(gene, target, load_parents(gene))}
-    return show(request, "evolution/confirm.html", context, status)
+    return show(request, "evolution/confirm.html", {**context, "objection": objection}, status)
 
 
 urlpatterns = [
     path("select/<int:version>/", select_page, name="select"),
+    path("accept/<int:version>/", accept_page, name="accept"),
     path("rollback/", rollback_page, name="rollback"),
 ]

@@ -1,0 +1,29 @@
+from django.db import transaction
+
+from genes.actions.base import lock_gene, record, update_gene
+from genes.models import Event, Gene, GeneEvaluation
+from genes.models.evaluation import Withdrawal
+from skills.access import Actor, Role
+from skills.errors import NotFound
+from skills.text import required
+
+
+def find_evaluation(gene: Gene, evaluation_id: str) -> GeneEvaluation:
+    if not (evaluation := gene.evaluations.select_related("revision", "withdrawal").filter(pk=evaluation_id).first()):
+        raise NotFound(f"evaluation_id: {gene.skill_slug} has no such evaluation.")
+    return evaluation
+
+
+def withdraw_evaluation(*, gene: Gene, evaluation_id: str, reason: str, actor: Actor) -> GeneEvaluation:
+    """Stop a mistaken evaluation from counting. Nothing live changes, and doing it twice changes nothing."""
+    actor.require(Role.REVIEWER, gene.project_id)
+    reason = required(reason)
+    with transaction.atomic():
+        gene = lock_gene(gene.pk)
+        evaluation = find_evaluation(gene, evaluation_id)
+        if not hasattr(evaluation, "withdrawal"):
+            Withdrawal.objects.create(evaluation=evaluation, reason=reason, withdrawn_by=actor.name)
+            data = {"evaluation_id": evaluation.pk}
+            record(Event.Kind.WITHDRAW, gene, actor, reason, revision=evaluation.revision, data=data)
+            update_gene(gene)
+    return evaluation

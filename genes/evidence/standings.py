@@ -1,0 +1,123 @@
+"""Where each revision stands on a suite. Pure: genes.evidence.ledger loads what this works on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from genes.evidence.metrics import HIGHER, SUCCESS, Metric, find_metric
+from genes.evidence.rules import Suite
+from genes.evidence.statistics import Interval, Rate, wilson
+
+Dataset = tuple[str, str]
+
+
+class Entry(NamedTuple):
+    """A revision, as far as policies care."""
+
+    revision_id: str
+    version: int
+    content_hash: str = ""
+    author_key: str = ""
+    trial: bool = False
+    bar: str = ""  # Why no result can make it a candidate.
+
+
+class Result(NamedTuple):
+    evaluation_id: str
+    revision_id: str
+    dataset_ref: str
+    dataset_version: str
+    metric_name: str
+    direction: str
+    score: float
+    threshold: float | None
+    passed: bool | None
+    sample_count: int | None
+    failure_count: int | None
+    latency_ms_avg: float | None
+    cost: float | None
+    submitter_key: str
+
+    @property
+    def metric(self) -> Metric:
+        return find_metric(self.metric_name, self.direction)
+
+    @property
+    def shown(self) -> str:
+        return self.metric.show(self.score)
+
+    @property
+    def interval(self) -> Interval | None:
+        return wilson(self.score, self.sample_count) if self.metric.is_rate and self.sample_count else None
+
+    @property
+    def cautious(self) -> float:
+        """The worse end of a rate's interval. A rate that does not give its samples counts as one."""
+        if not self.metric.is_rate:
+            return self.score
+        low, high = wilson(self.score, self.sample_count or 1)
+        return low if self.metric.direction == HIGHER else high
+
+    @property
+    def failure(self) -> str:
+        """What went wrong, after the revision's name."""
+        mark = f" against a threshold of {self.metric.show(self.threshold)}" if self.threshold is not None else ""
+        return f"failed on {self.metric_name}, with {self.shown}{mark}"
+
+
+@dataclass(slots=True)
+class Standing:
+    """One revision's results on one suite."""
+
+    latest: dict[str, Result] = field(default_factory=dict)  # By metric.
+    ever_failed: bool = False
+
+    @property
+    def failed(self) -> Result | None:
+        return next((result for result in self.latest.values() if result.passed is False), None)
+
+    @property
+    def passed(self) -> bool:
+        return not self.failed and any(result.passed for result in self.latest.values())
+
+    def failure_rate(self, primary: str) -> Rate | None:
+        if result := self.latest.get("failure_rate"):
+            return Rate(result.score, result.sample_count or 0)
+        # Failures of another metric are failures of something else.
+        if (result := self.latest.get(primary)) and result.sample_count and result.failure_count is not None:
+            return Rate(result.failure_count / result.sample_count, result.sample_count)
+        return None
+
+    def cost_per_sample(self, primary: str) -> tuple[float, int] | None:
+        """With its samples. A run that does not give them has no cost per sample."""
+        costs = ((each.score if each.metric_name == "cost" else each.cost, each) for each in self._by("cost", primary))
+        known = ((cost, each.sample_count) for cost, each in costs if cost is not None and each.sample_count)
+        return next(((cost / samples, samples) for cost, samples in known), None)
+
+    def latency(self, primary: str) -> tuple[float, int] | None:
+        for each in self._by("latency_ms", primary):
+            if (value := each.score if each.metric_name == "latency_ms" else each.latency_ms_avg) is not None:
+                return value, each.sample_count or 0
+        return None
+
+    def _by(self, *preferred: str) -> list[Result]:
+        return [*(self.latest[name] for name in preferred if name in self.latest), *self.latest.values()]
+
+
+def tally(results: Iterable[Result]) -> dict[Dataset, dict[str, Standing]]:
+    """Each suite's standings by revision id, from results that come oldest first."""
+    tables: dict[Dataset, dict[str, Standing]] = {}
+    for result in results:
+        table = tables.setdefault((result.dataset_ref, result.dataset_version), {})
+        if (standing := table.get(result.revision_id)) is None:
+            standing = table[result.revision_id] = Standing()
+        standing.latest[result.metric_name] = result
+        if result.passed is False:
+            standing.ever_failed = True
+    return tables
+
+
+def suite_of(dataset: Dataset, table: dict[str, Standing]) -> Suite:
+    """Its primary metric is the success rate, or else the first one recorded."""
+    names = [name for standing in table.values() for name in standing.latest]
+    return Suite(*dataset, SUCCESS if SUCCESS in names else names[0])
