@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.utils import timezone
 
-from genes.actions.base import lock_gene, require_own
 from genes.actions.automate import automate
+from genes.actions.base import lock_gene, require_own
 from genes.actions.policy import hold_suite
-from genes.evidence.rules import Rules, load_rules
-from genes.models.evaluation import MAX_COUNT, MAX_NAME_LENGTH
 from genes.evidence.metrics import HIGHER, LOWER, METRICS, Kind, find_metric
+from genes.evidence.rules import Rules, load_rules
 from genes.models import Gene, GeneEvaluation, GeneRevision
+from genes.models.evaluation import MAX_COUNT, MAX_NAME_LENGTH
 from skills.access import Actor, Role
 from skills.bulk import insert_rows
 from skills.errors import Invalid, TooLarge

@@ -48,7 +48,11 @@ def set_policy(*, gene: Gene, reason: str, actor: Actor, **changes: Any) -> Rule
 
 def describe_rules(rules: Rules) -> dict[str, Any]:
     plain = {name: getattr(rules, name) for name in ("policy", *SWITCHES, "min_samples")}
-    return {**plain, "suite": rules.suite._asdict() if rules.suite and rules.pinned else None, "trusted": sorted(rules.trusted)}
+    return {
+        **plain,
+        "suite": rules.suite._asdict() if rules.suite and rules.pinned else None,
+        "trusted": sorted(rules.trusted),
+    }
 
 
 def _check(gene: Gene, rules: Rules, known: Collection[str]) -> None:

@@ -9,9 +9,9 @@ from typing_extensions import TypedDict
 from genes.actions.base import load_revision
 from genes.actions.evaluate import record_evaluation, record_evaluations
 from genes.actions.withdraw import withdraw_evaluation
+from genes.api.base import G, Reason, find_gene, shaped
 from genes.models import Gene, GeneEvaluation
 from genes.models.evaluation import Withdrawal
-from genes.api.base import G, Reason, find_gene, shaped
 from skills.access import Role
 from skills.api.auth import ApiRequest, needs
 from skills.api.bodies import Body, answer

@@ -98,7 +98,9 @@ def _barred(gene: Gene, rules: Rules, entries: list[Entry], self_evaluated: Coll
         )
         return entry.bar or next((why for applies, why in bars if applies), "")
 
-    return [entry if entry.revision_id == gene.live_revision_id else entry._replace(bar=bar(entry)) for entry in entries]
+    return [
+        entry if entry.revision_id == gene.live_revision_id else entry._replace(bar=bar(entry)) for entry in entries
+    ]
 
 
 def _heirs(gene: Gene, entries: list[Entry], chosen: GeneRevision) -> set[int]:
@@ -127,7 +129,9 @@ def _data(gene: Gene, ledger: Ledger, challenger: GeneRevision, doubt: str) -> C
         doubt = f"{name} has no pass on the primary metric."
     if not doubt and ledger.rules.gated:
         doubt = refusal_on(ledger.suite, ledger.rules, challenger)
-    return Condition("Evaluation data", not doubt, doubt or f"{name} passed, by a trusted submitter who did not write it.")
+    return Condition(
+        "Evaluation data", not doubt, doubt or f"{name} passed, by a trusted submitter who did not write it."
+    )
 
 
 def _samples(ledger: Ledger, standing: Standing) -> Condition:

@@ -55,8 +55,11 @@ def verdict(metric: Metric, new: Figure, old: Figure | None) -> str:
         return ""
     higher = metric.direction == HIGHER
     if metric.is_rate:
-        found, (low, high) = compare_rates(Rate(*new), Rate(*old), higher_is_better=higher), difference(Rate(*new), Rate(*old))
-        return SAME if found == Verdict.UNCLEAR and -MARGIN <= low and high <= MARGIN else found
+        found, (low, high) = (
+            compare_rates(Rate(*new), Rate(*old), higher_is_better=higher),
+            difference(Rate(*new), Rate(*old)),
+        )
+        return SAME if found == Verdict.UNCLEAR and low >= -MARGIN and high <= MARGIN else found
     if min(new[1], old[1]) < FEWEST_FOR_AVERAGES:
         return Verdict.UNCLEAR
     if abs(new[0] - old[0]) <= MARGIN * abs(old[0]):

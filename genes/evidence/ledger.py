@@ -31,7 +31,9 @@ class Ledger:
         # A revision made after the entries were read belongs to the next ledger.
         counted = [each for each in results if each.revision_id in self.entries and rules.counts(each.submitter_key)]
         self.uncounted = len(results) - len(counted)
-        measured = dict.fromkeys((each.dataset_ref, each.dataset_version, each.metric_name) for each in reversed(results))
+        measured = dict.fromkeys(
+            (each.dataset_ref, each.dataset_version, each.metric_name) for each in reversed(results)
+        )
         self.all_suites = [Suite(*each) for each in measured]
         self.tables = tally(counted)
         self.suites = {dataset: suite_of(dataset, table) for dataset, table in self.tables.items()}

@@ -88,13 +88,13 @@ class Migration(migrations.Migration):
                 (
                     "gene",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="evaluations", to="genes.gene"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="evaluations",
+                        to="genes.gene",
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="GeneRevision",
@@ -171,6 +171,42 @@ class Migration(migrations.Migration):
                         related_name="revisions",
                         to="skills.snapshot",
                     ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="GenePolicy",
+            fields=[
+                (
+                    "gene",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="policy",
+                        serialize=False,
+                        to="genes.gene",
+                    ),
+                ),
+                ("policy", models.TextField()),
+                ("dataset_ref", models.TextField(blank=True)),
+                ("dataset_version", models.TextField(blank=True)),
+                (
+                    "metric_name",
+                    models.TextField(blank=True, help_text="Blank while the suite evaluated last decides."),
+                ),
+                (
+                    "pinned",
+                    models.BooleanField(
+                        help_text="A reviewer chose the suite. If not, the project's gate holds it still."
+                    ),
+                ),
+                ("gate", models.BooleanField()),
+                ("automatic", models.BooleanField()),
+                ("guard", models.BooleanField()),
+                ("min_samples", models.PositiveIntegerField()),
+                (
+                    "trusted",
+                    models.TextField(blank=True, help_text="The submitters whose results count, separated by spaces."),
                 ),
             ],
         ),
@@ -564,6 +600,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="generevision",
             constraint=models.UniqueConstraint(fields=("gene", "version"), name="one_revision_per_version"),
+        ),
+        migrations.AddIndex(
+            model_name="geneevaluation",
+            index=models.Index(fields=["gene", "evaluation_id"], name="evaluations_by_gene"),
         ),
         migrations.AddIndex(
             model_name="event",

@@ -11,11 +11,12 @@ from django.shortcuts import redirect
 from django.urls import path
 
 from genes.actions.policy import accept_recommendation
-from genes.evidence.gate import gate_refusal
 from genes.actions.rollback import rollback, rollback_target
 from genes.actions.select import select
+from genes.evidence.gate import gate_refusal
 from genes.lineage import drops_live, load_parents
 from genes.models import Gene, GeneRevision
+from genes.pages import evidence
 from genes.pages.base import PageRequest, find_gene, find_revision, project_page, show
 from genes.pages.forms import ReasonForm, submit
 from skills.access import Role
@@ -104,4 +105,5 @@ urlpatterns = [
     path("select/<int:version>/", select_page, name="select"),
     path("accept/<int:version>/", accept_page, name="accept"),
     path("rollback/", rollback_page, name="rollback"),
+    *evidence.urlpatterns,
 ]

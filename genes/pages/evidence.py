@@ -30,7 +30,9 @@ from skills.models.base import new_id
 PER_PAGE = 20
 
 
-def _part(request: PageRequest, gene: Gene, name: str, title: str, context: dict[str, Any], status: int = 200) -> HttpResponse:
+def _part(
+    request: PageRequest, gene: Gene, name: str, title: str, context: dict[str, Any], status: int = 200
+) -> HttpResponse:
     part = f"evidence/{name}.html"
     context = {"tab": "evolution", "gene": gene, "part": part, "title": title, **context}
     return show(request, part if wants_part(request, f"evidence-{name}") else "evidence/page.html", context, status)
@@ -59,7 +61,9 @@ def reasons(request: PageRequest, gene: Gene) -> HttpResponse:
         raise NotFound(f"There is no policy {policy!r}.")
     advice = ledger_of(gene).recommend(policy)
     page = Paginator(advice.losses, PER_PAGE).get_page(request.GET.get("page"))
-    return _part(request, gene, "reasons", "What each policy picks", {"advice": advice, "page": page, "policies": POLICIES})
+    return _part(
+        request, gene, "reasons", "What each policy picks", {"advice": advice, "page": page, "policies": POLICIES}
+    )
 
 
 @project_page(post=Role.REVIEWER)
@@ -106,7 +110,9 @@ def withdraw(request: PageRequest, gene: Gene, evaluation_id: str) -> HttpRespon
         "question": f"Withdraw {evaluation} from v{evaluation.revision.version}?",
         "effect": "It stays in the history and stops counting, for good. What is live does not change.",
     }
-    return show(request, "skill/ask.html", {**context, "gene": gene, "form": form, "button": "Withdraw", "back": back}, status)
+    return show(
+        request, "skill/ask.html", {**context, "gene": gene, "form": form, "button": "Withdraw", "back": back}, status
+    )
 
 
 urlpatterns = [

@@ -62,7 +62,9 @@ class PolicyForm(ReasonForm):
     guard = forms.BooleanField(
         label="Guard", required=False, help_text="Rolls back when a trusted result on the live revision fails."
     )
-    min_samples = forms.IntegerField(label="Minimum samples", min_value=1, help_text="For automatic selection and the guard.")
+    min_samples = forms.IntegerField(
+        label="Minimum samples", min_value=1, help_text="For automatic selection and the guard."
+    )
 
     field_order = ["policy", "suite", "trusted", "gate", "automatic", "guard", "min_samples", "reason"]
 

@@ -89,7 +89,10 @@ def _cases(old_id: str, new_id: str) -> dict[str, Any]:
 
 
 def _cut(cases: list[Case]) -> list[Case]:
-    return [Case(c.name[:MESSAGE_LENGTH], c.passed, c.failure_class[:60], c.message[:MESSAGE_LENGTH]) for c in cases[:MOST_CASES]]
+    return [
+        Case(c.name[:MESSAGE_LENGTH], c.passed, c.failure_class[:60], c.message[:MESSAGE_LENGTH])
+        for c in cases[:MOST_CASES]
+    ]
 
 
 def _classes(old: Counter[str], new: Counter[str]) -> list[tuple[str, int, int | None, int]]:
