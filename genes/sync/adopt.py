@@ -1,6 +1,8 @@
 from django.db import transaction
 
 from genes.actions.select import Choice, go_live_all
+from genes.evidence.gate import gate_refusal
+from genes.evidence.rules import rules_and_counts
 from genes.models import Gene, GeneRevision
 from skills.access import Actor
 from skills.models import Repository
@@ -9,7 +11,7 @@ BATCH = 200
 
 
 def adopt_skills(repository: Repository) -> int:
-    """Select each usable skill's git revision, unless a person has already decided anything about it."""
+    """Select each usable skill's git revision, unless a person has decided anything about it, or a gate objects."""
     actor = Actor(repository.connected_by, repository.connector_key)
     reason = f"Adopted at {repository.connected_commit[:12]}, when {repository.source} was connected."
     undecided = Gene.objects.filter(
@@ -25,6 +27,12 @@ def adopt_skills(repository: Repository) -> int:
                 if not gene.selection_id and gene.status != Gene.Status.ARCHIVED
             }
             usable = GeneRevision.objects.filter(pk__in=list(genes), problem="", retirement=None)
-            if choices := [Choice(genes[revision.pk], revision) for revision in usable.select_related("snapshot")]:
+            choices = [Choice(genes[revision.pk], revision) for revision in usable.select_related("snapshot")]
+            if choices := _past_the_gate(choices):
                 adopted += len(go_live_all(choices, policy="migration", reason=reason, actor=actor))
     return adopted
+
+
+def _past_the_gate(choices: list[Choice]) -> list[Choice]:
+    states = rules_and_counts([choice.gene.pk for choice in choices]) if choices else {}
+    return [each for each in choices if not (states[each.gene.pk][0].gated and gate_refusal(each.gene, each.revision))]
