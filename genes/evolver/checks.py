@@ -13,6 +13,7 @@ from genes.evolver.llm.agent import LibrarySkill, shorten
 from genes.evolver.self_check import format_problems
 from genes.evolver.state import Check, Kind, Observation, Trial, Verdict
 from genes.evolver.wording import one_line
+from genes.runner.cases import without_answers
 from skills import sandbox
 from skills.folders import File, Folder
 
@@ -71,10 +72,9 @@ class Bench:
 
     def _ask_agent(self, request: str, folder: Folder) -> tuple[Observation, Folder]:
         skill = document.with_text(folder, document.without_tests(document.text_of(folder)))
-        skill = {path: file for path, file in skill.items() if not path.startswith("evals/")}
         started = time.monotonic()
         try:
-            transcript = run_agent(self.client, request, skill=skill, library=self.library)
+            transcript = run_agent(self.client, request, skill=without_answers(skill), library=self.library)
         except BadAnswer as fault:
             return Observation(given=request, stdout="", stderr=str(fault), exit_code=1), folder
         seen = Observation(

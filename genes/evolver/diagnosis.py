@@ -6,6 +6,7 @@ from genes.evolver import drafting, questions
 from genes.evolver.llm import Client
 from genes.evolver.state import Cause, Diagnosis, Kind, Plan, Request, Trial
 from genes.evolver.wording import one_line
+from genes.runner.cases import CASES_FILE
 from skills.folders import Folder
 
 SHOWN_FAILURES = 3
@@ -26,9 +27,16 @@ def evident_cause(trial: Trial) -> Cause | None:
 
 
 def diagnose(
-    client: Client, request: Request, plan: Plan, folder: Folder, trial: Trial, last: Diagnosis | None
+    client: Client,
+    request: Request,
+    plan: Plan,
+    folder: Folder,
+    trial: Trial,
+    missed: list[str],
+    last: Diagnosis | None,
 ) -> Diagnosis:
-    evidence = _evidence(trial)
+    """`missed` says what went wrong in the skill's own cases."""
+    evidence = "\n".join([_evidence(trial), *missed[:SHOWN_FAILURES]])
     prompt = f"Task: {plan.description if request.start_id else request.goal}\n"
     prompt += f"Problem: {request.goal}\n" if request.start_id else ""
     path = questions.choose_file(client, "the file to change", drafting.editable(folder, plan), f"{prompt}{evidence}")
@@ -38,7 +46,7 @@ def diagnose(
     return Diagnosis(
         passing=trial.passing,
         total=len(trial.verdicts),
-        step=one_line(next(iter(steps), "evals/evals.json"), 200),
+        step=one_line(next(iter(steps), CASES_FILE), 200),
         cause=cause,
         evidence=evidence,
         file=path,
@@ -56,7 +64,7 @@ def _evidence(trial: Trial) -> str:
             lines.append("It is wrong for an input that is not shown.")
         elif check.kind != Kind.FORMAT:
             lines.append(f"{check.criterion}: {verdict.failure}")
-    lines = lines[:SHOWN_FAILURES] + ([trial.gate] if trial.gate_failed else []) + trial.case_failures[:SHOWN_FAILURES]
+    lines = lines[:SHOWN_FAILURES] + ([trial.gate] if trial.gate_failed else [])
     return "\n".join(dict.fromkeys(lines)) or trial.failures[0].failure
 
 

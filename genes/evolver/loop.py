@@ -12,6 +12,7 @@ from genes.evolver import drafting, record, structure
 from genes.evolver.checks import Bench
 from genes.evolver.criteria import CheckMaker, NoCriteria
 from genes.evolver.diagnosis import diagnose
+from genes.evolver.gate import Gate
 from genes.evolver.llm import BadAnswer, Client, require_ready
 from genes.evolver.llm.agent import LibrarySkill
 from genes.evolver.report import ENDINGS
@@ -44,6 +45,7 @@ class Evolution:
         self.bench = Bench(self.client, self._library())
         self.start = _revision(self.request.start_id) if self.request.start_id else None
         self.start_folder = read_folder(self.start.snapshot) if self.start else {}
+        self.gate = Gate(self.client, self.start_folder, self.state.case_results, self._save)
 
     def run(self) -> Ending:
         while not self.state.ending:
@@ -145,14 +147,15 @@ class Evolution:
             self._save(f"Round {current.number}: {trial.passing} of {len(trial.verdicts)} checks passed")
 
     def _test(self, folder: Folder) -> Trial:
-        return self.bench.test(folder, self.state.checks, self.plan.script)
+        return self.gate.judge(folder, self.bench.test(folder, self.state.checks, self.plan.script))
 
     def _diagnose(self, current: Round, trial: Trial) -> None:
-        self._save(f"Round {current.number}: diagnosing" if current.number else "Diagnosing the starting revision")
-        earlier = self.state.executed[:-1]
+        folder, earlier = _folder(current), self.state.executed[:-1]
         with self._metered(current):
+            missed = self.gate.failures(folder)
+            self._save(f"Round {current.number}: diagnosing" if current.number else "Diagnosing the starting revision")
             last = earlier[-1].diagnosis if earlier else None
-            current.diagnosis = diagnose(self.client, self.request, self.plan, _folder(current), trial, last)
+            current.diagnosis = diagnose(self.client, self.request, self.plan, folder, trial, missed, last)
 
     def _finalise(self, current: Round) -> None:
         """Only the very text that will wait for review can pass, so it is checked and run once more."""

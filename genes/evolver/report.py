@@ -78,7 +78,7 @@ def diagnosis_rows(diagnosis: Diagnosis, say: Say) -> list[tuple[str, str]]:
 def _limits(request: Request, state: State) -> list[str]:
     start = state.rounds[0].trial if request.start_id else None
     limits = {
-        "It was tested only on the inputs in its quick test.": True,
+        "It was tested only on the inputs in its quick test.": not state.case_results,
         "The model wrote some of the checks. Read them in the quick test.": any(c.by_model for c in state.checks),
         "The constraints were given to the model, but no check enforces them.": request.constraints,
         "The starting revision also met these criteria.": start and start.passed,

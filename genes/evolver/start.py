@@ -7,10 +7,12 @@ from genes.actions.runs import start_run
 from genes.evolver.state import Request
 from genes.evolver.wording import one_line
 from genes.models import Gene, GeneRevision, Run
+from genes.runner.cases import read_cases
 from skills.access import Actor
 from skills.errors import Conflict, Invalid
 from skills.folders import SYMLINK
 from skills.models import Project
+from skills.store import read_folder
 from skills.text import required
 
 MAX_ITER = LOGIC_CHECK_MAX = 5
@@ -60,9 +62,11 @@ def starting_revision(gene: Gene) -> GeneRevision:
 
 
 def _usable(revision: GeneRevision) -> GeneRevision:
+    """Refuse now what a run could not read: SKILL.md, a purged file or the skill's cases."""
     main = revision.snapshot.main
     if revision.problem or not main or main.mode == SYMLINK:
         raise Conflict(f"{revision} cannot be evolved until its SKILL.md can be read. {revision.problem}".strip())
+    read_cases(read_folder(revision.snapshot))
     return revision
 
 

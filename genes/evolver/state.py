@@ -95,7 +95,6 @@ class Trial(BaseModel):
     verdicts: list[Verdict]
     gate: str = ""  # How the skill's own held-back cases went.
     gate_failed: bool = False
-    case_failures: list[str] = []
 
     @property
     def failures(self) -> list[Verdict]:
@@ -108,6 +107,11 @@ class Trial(BaseModel):
     @property
     def passed(self) -> bool:
         return bool(self.verdicts) and not self.failures and not self.gate_failed
+
+
+class CaseResult(BaseModel):
+    met: int
+    failure: str
 
 
 class Cause(StrEnum):
@@ -158,7 +162,7 @@ class State(BaseModel):
     plan: Plan | None = None
     checks: list[Check] = []
     rounds: list[Round] = []
-    gate_scores: dict[str, float] = {}
+    case_results: dict[str, CaseResult] = {}
     ending: Ending | None = None
     obstacle: str = ""
     final: Round | None = None

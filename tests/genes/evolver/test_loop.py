@@ -311,6 +311,35 @@ def test_instructions_are_tested_by_an_agent_that_cannot_see_the_test(model, pro
     assert not any("Ahoy" in prompt for prompt in model.prompts("Step"))
 
 
+def test_a_draft_that_does_worse_on_held_back_cases_is_not_kept(model, project):
+    cases = [{"id": n, "prompt": f"Question {n}?", "assertions": [{"contains": "please"}]} for n in range(4)]
+    make_gene(project, "twice", "## Steps\n\nBe polite.", {"evals/evals.json": json.dumps({"evals": cases})})
+
+    def answer(prompt):
+        return {"action": "answer", "text": f"{'Ahoy' * ('pirate' in prompt)} {'please' * ('polite' in prompt)}"}
+
+    model.script(
+        Step=answer,
+        Edits=[{"edits": [{"old": "Be polite.", "new": new}]} for new in ("Be a pirate.", "Be a polite pirate.")],
+    )
+    report = repair("--accept", "Given `Hi`, the answer contains `Ahoy`")
+
+    assert (report["passed"], report["rounds"]) == (True, 2)
+    rejected, kept = GeneRevision.objects.filter(trial=True).order_by("version")
+    assert (rejected.evaluations.get().passed, kept.parent_revision.version) == (False, 1)
+    assert "0 of 2 passed" in rejected.evaluations.get().result_summary
+    drafting = " ".join(model.prompts("Finding") + model.prompts("Edits"))
+    assert sum(case["prompt"] in drafting for case in cases) == 2
+    assert "made it worse" in model.prompts("Edits")[1]
+
+
+def test_a_skill_whose_cases_are_broken_is_refused(model, project):
+    make_gene(project, "twice", files={"evals/evals.json": "{"})
+    with pytest.raises(CommandError, match="not valid JSON"):
+        call_command("evolve_skill", "--skill", "twice", "--problem", "Slow")
+    assert not Run.objects.exists()
+
+
 def test_a_new_skill_can_be_instructions_alone(model):
     model.script(
         Method={"method": "writing"},
