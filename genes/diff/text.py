@@ -28,7 +28,7 @@ def split_ending(line: str) -> tuple[str, str]:
 
 
 def is_markdown(path: str) -> bool:
-    return PurePosixPath(path).suffix.lower() in {".md", ".markdown", ".mdx"}
+    return path.lower().endswith((".md", ".markdown", ".mdx"))
 
 
 def image_type(path: str) -> str | None:

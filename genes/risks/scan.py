@@ -65,13 +65,12 @@ def _file_flags(file: FileChange) -> Iterator[Flag]:
             yield flag("outside-link", new.path, 1, f"A symbolic link to {target}")
         return
 
-    line = None if file.same_content else _first_change(file)
     if new.mode == EXECUTABLE and old and old.mode != EXECUTABLE:
-        yield flag("script", new.path, line, "Now executable")
+        yield flag("script", new.path, _first_change(file), "Now executable")
     elif _is_script(new.path, new.mode, data):
         unchanged = old and file.same_content and old.mode != SYMLINK and _is_script(old.path, old.mode, data)
         if not unchanged:
-            yield flag("script", new.path, line, "Changed" if old else "New")
+            yield flag("script", new.path, _first_change(file), "Changed" if old else "New")
 
 
 def _is_script(path: str, mode: str, data: bytes | None) -> bool:
