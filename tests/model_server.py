@@ -41,6 +41,7 @@ class ScriptedModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.replies = {}
         self.requests = []
+        self.room = []
         self.hanging = threading.Event()
         self.closing = threading.Event()
 
@@ -66,6 +67,7 @@ class Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.path.startswith("/v1/messages"):
             return self.send(200, tool_use(request["tools"][0]["name"], self.server.reply("anthropic", str(request))))
+        self.server.room.append(request["max_completion_tokens"])
         schema = request["response_format"]["json_schema"]["name"]
         reply = self.server.reply(schema, "\n".join(message["content"] or "" for message in request["messages"]))
         if reply is HANG:

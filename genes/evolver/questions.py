@@ -1,5 +1,6 @@
 """Everything that the evolver asks a model. Each question is small, so that a small model can answer it too."""
 
+import zlib
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
@@ -9,7 +10,7 @@ from genes.evolver.llm import BadAnswer, Client
 from genes.evolver.llm.client import Answer
 
 # Most answers are short, and a small model that rambles is best cut off early. A model that reasons needs the room.
-ROOM = (600, 2500, 10_000)
+ROOM, MORE_ROOM, TRIES = 400, 5, 3
 IN_LANGUAGE = "Write in the language of the task."
 
 Text = Annotated[str, AfterValidator(lambda text: text.replace("\0", "").replace("\r\n", "\n").strip())]
@@ -119,14 +120,21 @@ class Finding(Question):
 
 
 def ask(client: Client, question: type[Answer], prompt: str, attempt: int = 0) -> Answer:
-    """Ask again, with more room, when an answer is cut off or invalid."""
+    """Ask again when an answer is invalid or cut off: with more room, unless it was going round in circles."""
     assert issubclass(question, Question)
-    for retry, room in enumerate(ROOM[:-1]):
+    room, retry = ROOM, 0
+    while True:
         try:
             return client.ask(question, question.asks(), prompt, max_tokens=room, attempt=attempt + 100 * retry)
-        except BadAnswer:
-            continue
-    return client.ask(question, question.asks(), prompt, max_tokens=ROOM[-1], attempt=attempt + 200)
+        except BadAnswer as fault:
+            if (retry := retry + 1) == TRIES:
+                raise
+            room *= 1 if _repeats_itself(fault.text) else MORE_ROOM
+
+
+def _repeats_itself(text: str) -> bool:
+    """Prose and code shrink to about a third."""
+    return len(zlib.compress(text.encode(errors="replace"))) * 5 < len(text)
 
 
 def choose_file(client: Client, purpose: str, paths: Sequence[str], prompt: str) -> str:

@@ -31,6 +31,10 @@ class ModelFault(Exception):
 class BadAnswer(ModelFault):
     """The provider works, but this answer was cut off, or twice did not fit the schema."""
 
+    def __init__(self, message: str, text: str = "") -> None:
+        super().__init__(message)
+        self.text = text
+
 
 def require_ready() -> None:
     """Raise a Refused unless both a model and the sandbox can be used. Calls no model."""

@@ -5,7 +5,17 @@ from typing import Generic
 
 import pydantic_ai
 from django.conf import settings
-from pydantic_ai import Agent, ModelSettings, NativeOutput, PromptedOutput, RunUsage, ToolOutput, exceptions
+from pydantic_ai import (
+    Agent,
+    ModelResponse,
+    ModelSettings,
+    NativeOutput,
+    PromptedOutput,
+    RunUsage,
+    ToolOutput,
+    capture_run_messages,
+    exceptions,
+)
 from pydantic_ai.models import Model
 
 from genes.evolver.llm.client import Answer, BadAnswer, ModelFault
@@ -43,13 +53,15 @@ class Call(Generic[Answer]):
 
     async def send(self) -> Answer:
         try:
-            async with self.agent:
-                return (await self.agent.run(self.prompt, model_settings=self.options, usage=self.usage)).output
+            with capture_run_messages() as messages:
+                async with self.agent:
+                    return (await self.agent.run(self.prompt, model_settings=self.options, usage=self.usage)).output
         except (exceptions.ModelAPIError, exceptions.UserError) as error:
             advice = next(text for kind, text in FAULTS if isinstance(error, kind))
             raise ModelFault(f"{advice}: {_without_key(error)}") from None
         except exceptions.AgentRunError as error:
-            raise BadAnswer(f"The model's answer was cut off or not valid: {_without_key(error)}") from None
+            text = "".join(message.text or "" for message in messages if isinstance(message, ModelResponse))
+            raise BadAnswer(f"The model's answer was cut off or not valid: {_without_key(error)}", text) from None
 
 
 def _is_anthropic() -> bool:

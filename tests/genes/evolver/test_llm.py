@@ -6,7 +6,7 @@ import threading
 import pytest
 from pydantic import BaseModel
 
-from genes.evolver import llm
+from genes.evolver import llm, questions
 from genes.evolver.llm.agent import LibrarySkill
 from skills.folders import File
 from tests.model_server import HANG, Raw, needs_sandbox
@@ -57,6 +57,15 @@ def test_an_invalid_or_truncated_answer_is_refused_and_still_counted(model, clie
     with pytest.raises(llm.BadAnswer):
         ask(client)
     assert client.used.tokens == 15 * len(model.requests)
+
+
+@pytest.mark.parametrize(
+    ("text", "room"), [("x = 1; " * 200, [400, 400]), ("import sys", [400, 2000]), ("", [400, 2000])]
+)
+def test_an_answer_that_was_cut_off_gets_more_room_unless_it_rambled(model, client, text, room):
+    model.script(Script=[Raw(text and '{"python_code": "' + text, "length"), {"python_code": "pass"}])
+    assert questions.ask(client, questions.Script, "Write.").python_code == "pass"
+    assert model.room == room
 
 
 def test_a_timeout_is_a_fault(model, client, settings):
