@@ -138,40 +138,6 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("description", models.TextField(blank=True)),
                 ("metadata", models.JSONField(blank=True, default=dict)),
-                (
-                    "gene",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="revisions",
-                        to="genes.gene",
-                    ),
-                ),
-                (
-                    "parent_revision",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="children",
-                        to="genes.generevision",
-                    ),
-                ),
-                (
-                    "skill",
-                    models.ForeignKey(
-                        db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="skills.skill"
-                    ),
-                ),
-                (
-                    "snapshot",
-                    models.ForeignKey(
-                        db_column="content_hash",
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="revisions",
-                        to="skills.snapshot",
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
@@ -232,6 +198,57 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="GeneExperiment",
+            fields=[
+                (
+                    "experiment_id",
+                    models.TextField(
+                        default=skills.models.base.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("reason", models.TextField()),
+                ("started_by", models.TextField()),
+                ("started_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("stop_reason", models.TextField(blank=True)),
+                ("stopped_by", models.TextField(blank=True)),
+                ("stopped_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "repeated",
+                    models.PositiveBigIntegerField(default=0, help_text="From a subject that had already counted."),
+                ),
+                (
+                    "mismatched",
+                    models.PositiveBigIntegerField(default=0, help_text="For content other than the subject's arm."),
+                ),
+                ("anonymous", models.PositiveBigIntegerField(default=0, help_text="Without a subject.")),
+                (
+                    "timeline",
+                    models.JSONField(
+                        blank=True, default=list, help_text="The arms' totals at a bounded number of moments."
+                    ),
+                ),
+                (
+                    "gene",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="experiments", to="genes.gene"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="gene",
+            name="experiment",
+            field=models.ForeignKey(
+                blank=True,
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="genes.geneexperiment",
+            ),
+        ),
+        migrations.CreateModel(
             name="Retirement",
             fields=[
                 (
@@ -245,6 +262,41 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.AddField(
+            model_name="generevision",
+            name="gene",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="revisions", to="genes.gene"
+            ),
+        ),
+        migrations.AddField(
+            model_name="generevision",
+            name="parent_revision",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="children",
+                to="genes.generevision",
+            ),
+        ),
+        migrations.AddField(
+            model_name="generevision",
+            name="skill",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="skills.skill"
+            ),
+        ),
+        migrations.AddField(
+            model_name="generevision",
+            name="snapshot",
+            field=models.ForeignKey(
+                db_column="content_hash",
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="revisions",
+                to="skills.snapshot",
+            ),
         ),
         migrations.AddField(
             model_name="geneevaluation",
@@ -464,6 +516,38 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="GeneVariant",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("samples", models.PositiveBigIntegerField(default=0)),
+                ("successes", models.PositiveBigIntegerField(default=0)),
+                ("latency_samples", models.PositiveBigIntegerField(default=0)),
+                ("latency_ms_sum", models.FloatField(default=0)),
+                ("cost_samples", models.PositiveBigIntegerField(default=0)),
+                ("cost_sum", models.FloatField(default=0)),
+                ("position", models.PositiveIntegerField()),
+                ("weight", models.FloatField()),
+                (
+                    "experiment",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="variants",
+                        to="genes.geneexperiment",
+                    ),
+                ),
+                (
+                    "revision",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="variants", to="genes.generevision"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["experiment_id", "position"],
+            },
+        ),
+        migrations.CreateModel(
             name="Run",
             fields=[
                 (
@@ -522,6 +606,72 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="runs",
                         to="skills.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Usage",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("samples", models.PositiveBigIntegerField(default=0)),
+                ("successes", models.PositiveBigIntegerField(default=0)),
+                ("latency_samples", models.PositiveBigIntegerField(default=0)),
+                ("latency_ms_sum", models.FloatField(default=0)),
+                ("cost_samples", models.PositiveBigIntegerField(default=0)),
+                ("cost_sum", models.FloatField(default=0)),
+                (
+                    "gene",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="usages",
+                        to="genes.gene",
+                    ),
+                ),
+                (
+                    "snapshot",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="skills.snapshot",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Outcome",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("reported_id", models.TextField(blank=True, null=True)),
+                ("success", models.BooleanField()),
+                ("latency_ms", models.FloatField(blank=True, null=True)),
+                ("cost", models.FloatField(blank=True, null=True)),
+                ("reported_by", models.TextField()),
+                ("reported_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("subject_digest", models.TextField(blank=True)),
+                (
+                    "gene",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="genes.gene"
+                    ),
+                ),
+                (
+                    "variant",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="outcomes",
+                        to="genes.genevariant",
+                    ),
+                ),
+                (
+                    "usage",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="outcomes", to="genes.usage"
                     ),
                 ),
             ],
@@ -598,6 +748,12 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.AddConstraint(
+            model_name="geneexperiment",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("stopped_at", None)), fields=("gene",), name="one_running_experiment"
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="generevision",
             constraint=models.UniqueConstraint(fields=("gene", "version"), name="one_revision_per_version"),
         ),
@@ -639,8 +795,32 @@ class Migration(migrations.Migration):
             model_name="gene",
             constraint=models.UniqueConstraint(fields=("project", "skill_slug"), name="one_gene_per_slug"),
         ),
+        migrations.AddConstraint(
+            model_name="genevariant",
+            constraint=models.UniqueConstraint(fields=("experiment", "position"), name="one_variant_per_position"),
+        ),
         migrations.AddIndex(
             model_name="run",
             index=models.Index(fields=["project", "kind", "run_id"], name="runs_by_project"),
+        ),
+        migrations.AddConstraint(
+            model_name="usage",
+            constraint=models.UniqueConstraint(fields=("gene", "snapshot"), name="one_usage_per_content"),
+        ),
+        migrations.AddConstraint(
+            model_name="outcome",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("reported_id__isnull", False)),
+                fields=("gene", "reported_id"),
+                name="one_outcome_per_id",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="outcome",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("variant__isnull", False)),
+                fields=("variant", "subject_digest"),
+                name="one_outcome_per_subject",
+            ),
         ),
     ]

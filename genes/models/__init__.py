@@ -1,7 +1,9 @@
 from genes.models.evaluation import GeneEvaluation
 from genes.models.event import Event
 from genes.models.evolver import Run
+from genes.models.experiment import GeneExperiment, GeneVariant
 from genes.models.gene import Gene
+from genes.models.outcome import Outcome, Usage
 from genes.models.revision import GeneEdge, GeneRevision, Origin, Retirement
 from genes.models.search import SearchText
 from genes.models.selection import GeneSelection
@@ -12,12 +14,16 @@ __all__ = [
     "Gene",
     "GeneEdge",
     "GeneEvaluation",
+    "GeneExperiment",
     "GeneRevision",
     "GeneSelection",
+    "GeneVariant",
     "Origin",
+    "Outcome",
     "Retirement",
     "Run",
     "SearchText",
+    "Usage",
     "Webhook",
     "WebhookDelivery",
 ]

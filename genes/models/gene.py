@@ -39,6 +39,10 @@ class Gene(models.Model):
     git_revision = models.ForeignKey(
         "GeneRevision", models.PROTECT, null=True, blank=True, related_name="+", db_index=False
     )
+    # The one that is running.
+    experiment = models.ForeignKey(
+        "GeneExperiment", models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "skill_slug"], name="one_gene_per_slug")]

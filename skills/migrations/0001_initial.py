@@ -234,6 +234,32 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Arm",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("experiment_id", models.TextField()),
+                ("position", models.PositiveIntegerField()),
+                ("weight", models.FloatField()),
+                ("name", models.TextField()),
+                ("description", models.TextField(blank=True)),
+                (
+                    "skill",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="arms",
+                        to="skills.skill",
+                    ),
+                ),
+                (
+                    "snapshot",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="skills.snapshot"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Token",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -323,5 +349,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="skill",
             constraint=models.UniqueConstraint(fields=("project", "slug"), name="one_slug_per_project"),
+        ),
+        migrations.AddConstraint(
+            model_name="arm",
+            constraint=models.UniqueConstraint(fields=("skill", "position"), name="one_arm_per_position"),
         ),
     ]

@@ -1,3 +1,4 @@
+from skills.models.arm import Arm
 from skills.models.content import Blob, Snapshot
 from skills.models.feed import Feed
 from skills.models.project import Member, Project
@@ -6,4 +7,4 @@ from skills.models.sign_in import SignInAttempt
 from skills.models.skill import Skill
 from skills.models.token import Token
 
-__all__ = ["Blob", "Feed", "Member", "Project", "Repository", "SignInAttempt", "Skill", "Snapshot", "Token"]
+__all__ = ["Arm", "Blob", "Feed", "Member", "Project", "Repository", "SignInAttempt", "Skill", "Snapshot", "Token"]
