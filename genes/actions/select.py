@@ -4,18 +4,20 @@ from typing import Any, NamedTuple
 from django.db import transaction
 
 from genes.actions.base import event, lock_gene, require_open, require_own
-from genes.models import Event, Gene, GeneEvaluation, GeneRevision, GeneSelection, Retirement
+from genes.evidence.gate import gate_refusal
+from genes.evidence.grounds import evidence_for
+from genes.models import Event, Gene, GeneRevision, GeneSelection, Retirement
 from genes.waiting import refresh_waiting
 from genes.webhooks.announce import announce_decisions
 from skills.access import Actor, Role
 from skills.bulk import get_row, insert_rows, marks, run_sql, update_rows
-from skills.errors import Conflict, Stale
+from skills.errors import Conflict, Invalid, Stale
 from skills.live import Live, count_decision, materialise
 from skills.text import required
 
 # For a caller that did not look at the active selection. None means "I saw that there was none".
 UNCHECKED = "\0unchecked"
-EVIDENCE_FIELDS = ("evaluation_id", "dataset_ref", "dataset_version", "metric_name", "score", "passed", "sample_count")
+RESERVED_POLICIES = (GeneSelection.ROLLBACK, "migration")
 
 
 def select(
@@ -26,18 +28,27 @@ def select(
     actor: Actor,
     policy: str = "manual",
     expected_selection_id: str | None = UNCHECKED,
+    override_gate: bool = False,
+    grounds: dict[str, Any] | None = None,
 ) -> tuple[GeneSelection, bool]:
-    """Make `revision` live. Returns the active selection, and whether this call made it."""
-    actor.require(Role.REVIEWER, gene.project_id)
+    """Make `revision` live. Returns the active selection, and whether this call made it.
+
+    `grounds` are kept with the selection's evidence.
+    """
+    actor.require(Role.OWNER if override_gate else Role.REVIEWER, gene.project_id)
     reason = required(reason)
+    if policy in RESERVED_POLICIES:
+        raise Invalid(f"policy: a selection cannot call itself a {policy}.")
     require_own(gene, revision, "selected_revision_id")
     with transaction.atomic():
         gene = lock_gene(gene.pk)
         require_unchanged(gene, expected_selection_id)
         if gene.live_revision_id == revision.pk and gene.selection:
             return gene.selection, False
-        require_selectable(gene, revision)
-        return go_live(gene, revision, policy=policy, reason=reason, actor=actor, returns_to=gene.selection_id), True
+        if overridden := require_selectable(gene, revision, override_gate=override_gate):
+            grounds = {**(grounds or {}), "gate_overridden": overridden}
+        choice = Choice(gene, revision, gene.selection_id, grounds)
+        return go_live_all([choice], policy=policy, reason=reason, actor=actor)[0], True
 
 
 def require_unchanged(gene: Gene, expected_selection_id: str | None) -> None:
@@ -51,29 +62,23 @@ def require_unchanged(gene: Gene, expected_selection_id: str | None) -> None:
     )
 
 
-def require_selectable(gene: Gene, revision: GeneRevision) -> None:
+def require_selectable(gene: Gene, revision: GeneRevision, *, override_gate: bool = False) -> str:
+    """Returns the gate's objection, if that was overridden."""
     require_open(gene)
     if revision.problem:
         raise Conflict(f"v{revision.version} cannot be selected: {revision.problem}")
     if get_row(Retirement, revision.pk):
         raise Conflict(f"v{revision.version} is retired. Restore it first.")
-
-
-def evidence_for(revisions: Sequence[GeneRevision]) -> dict[str, dict[str, Any]]:
-    """Each revision's latest evaluations, by revision id."""
-    evidence: dict[str, dict[str, Any]] = {revision.pk: {"evaluations": []} for revision in revisions}
-    ids = list(evidence)
-    evaluated = f"SELECT DISTINCT revision_id FROM genes_geneevaluation WHERE revision_id IN ({marks(ids)})"
-    for (revision_id,) in run_sql(evaluated, *ids):
-        latest = GeneEvaluation.objects.filter(revision=revision_id).order_by("-evaluated_at")
-        evidence[revision_id]["evaluations"] = list(latest.values(*EVIDENCE_FIELDS)[:20])
-    return evidence
+    if (objection := gate_refusal(gene, revision)) and not override_gate:
+        raise Conflict(f"{objection} An owner can override this when selecting it.")
+    return objection
 
 
 class Choice(NamedTuple):
     gene: Gene
     revision: GeneRevision
     returns_to: str | None = None
+    grounds: dict[str, Any] | None = None
 
 
 def go_live(
@@ -90,7 +95,7 @@ def go_live_all(choices: Sequence[Choice], *, policy: str, reason: str, actor: A
     evidence = evidence_for([choice.revision for choice in choices])
     kind = Event.Kind.ROLLBACK if policy == GeneSelection.ROLLBACK else Event.Kind.SELECT
     selections, events = [], []
-    for gene, revision, returns_to in choices:
+    for gene, revision, returns_to, grounds in choices:
         selection = GeneSelection(
             gene=gene,
             selected_revision=revision,
@@ -100,7 +105,7 @@ def go_live_all(choices: Sequence[Choice], *, policy: str, reason: str, actor: A
             selected_by=actor.name,
             selector_key=actor.key,
             returns_to_id=returns_to,
-            evidence=evidence[revision.pk],
+            evidence=evidence[revision.pk] | (grounds or {}),
         )
         selections.append(selection)
         details = {"selection_id": selection.pk, "policy": policy, "evidence": selection.evidence}
@@ -110,7 +115,7 @@ def go_live_all(choices: Sequence[Choice], *, policy: str, reason: str, actor: A
         gene.selection, gene.live_revision, gene.updated_at = selection, revision, selection.selected_at
         gene.name, gene.description = revision.name, revision.description
     insert_rows(selections)
-    materialise([Live(g.skill_id, r.snapshot, r.name, r.description, r.metadata) for g, r, _ in choices])
+    materialise([Live(g.skill_id, r.snapshot, r.name, r.description, r.metadata) for g, r, *_ in choices])
     count_decision(genes[0].project_id)
     insert_rows(events)
     announce_decisions(events)
