@@ -11,6 +11,9 @@ from genes.actions.base import load_revision
 from genes.actions.rollback import rollback
 from genes.actions.select import UNCHECKED, select
 from genes.api.base import G, Reason, find_gene, shaped
+from genes.evidence.grounds import recommended
+from genes.evidence.ledger import ledger_of
+from genes.evidence.policies import MANUAL
 from genes.models import GeneSelection
 from skills.access import Role
 from skills.api.auth import ApiRequest, needs
@@ -42,9 +45,11 @@ class SelectionOut(TypedDict):
 class SelectIn(Reason):
     selected_revision_id: str
     policy: Policy = "manual"
-    """The rule that the caller followed."""
+    """The rule that the caller followed. What that policy really picks is kept in `evidence`."""
     expected_selection_id: str | None = None
     """Refuse unless this selection is still the active one. Null expects none; left out, nothing is checked."""
+    override_gate: bool = False
+    """An owner selects although the gate objects. The objection is recorded with the reason."""
 
 
 class RollbackIn(Reason):
@@ -83,6 +88,8 @@ def select_revision(request: ApiRequest, project_uuid: str, gene_id: str, body: 
         reason=body.reason,
         actor=request.auth.actor,
         expected_selection_id=body.expected_selection_id if checks else UNCHECKED,
+        override_gate=body.override_gate,
+        grounds=None if body.policy == MANUAL else recommended(ledger_of(gene).recommend(body.policy)),
     )
     return answer(_out(selection), 201 if made else 200)
 
