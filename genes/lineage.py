@@ -1,8 +1,11 @@
-"""Who descends from whom within a gene."""
+"""Who descends from whom: within a gene, and through forks."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from genes.models import Gene, GeneEdge, GeneRevision
+from genes.merge.ancestry import Base, ancestors, find_base, nearest_common
+from genes.models import Gene, GeneEdge, GeneRevision, Origin
 
 Parents = Mapping[int, Sequence[int]]
 
@@ -19,21 +22,86 @@ def load_parents(gene: Gene) -> dict[int, list[int]]:
     return parents
 
 
-def ancestors(parents: Parents, version: int) -> set[int]:
-    """`version` and all that it descends from."""
-    found, pending = {version}, [version]
-    while pending:
-        new = set(parents[pending.pop()]) - found
-        found |= new
-        pending += new
-    return found
-
-
 def drops_live(gene: Gene, candidate: GeneRevision, parents: Parents) -> bool:
     """Whether the candidate branched off without the live content. Going back to an ancestor is not that."""
     live = gene.live_revision
-    if not live or candidate.version in ancestors(parents, live.version):
+    if not live or candidate.version in (behind_live := ancestors(parents, live.version)):
         return False
-    # A hotfix that came back through git counts, although it is another revision.
-    same_as_live = gene.revisions.filter(snapshot=live.snapshot_id).values_list("version", flat=True)
-    return ancestors(parents, candidate.version).isdisjoint(same_as_live)
+    same_as_live = set(gene.revisions.filter(snapshot=live.snapshot_id).values_list("version", flat=True))
+    # A hotfix that came back through git counts, although it is another revision. What the hotfix reverted to does not.
+    since_parting = ancestors(parents, candidate.version) - behind_live
+    return same_as_live.isdisjoint(since_parting | nearest_common(parents, [live.version], [candidate.version]))
+
+
+class History(NamedTuple):
+    """By revision id: a gene's revisions, and those of the genes that it was forked from."""
+
+    parents: dict[str, list[str]]
+    hashes: dict[str, str]
+    # A fork's revisions that took one of the parent's, and which, oldest first.
+    taken: dict[str, str]
+
+    def contains(self, revision: GeneRevision, other: GeneRevision) -> bool:
+        return other.pk in ancestors(self.parents, revision.pk)
+
+    def last_taker(self, ours: GeneRevision) -> str:
+        """Where the line that leads to this revision of a fork last took one of the parent's."""
+        line = ancestors(self.parents, ours.pk)
+        # A revision with no parent, such as an evolver's rewrite, is taken to follow the fork's first.
+        return next((taker for taker in reversed(self.taken) if taker in line), next(iter(self.taken)))
+
+    def base(self, ours: GeneRevision, theirs: GeneRevision) -> Base:
+        if ours.gene_id != theirs.gene_id:
+            # A parent can roll back. A fork follows it there, and on from there, from the revision that it took last.
+            last = self.taken[self.last_taker(ours)]
+            nearest = nearest_common(self.parents, [ours.pk], [theirs.pk])
+            if theirs.pk in nearest or last in ancestors(self.parents, *nearest) - nearest:
+                return last
+        return find_base(self.parents, [ours.pk], [theirs.pk])
+
+
+def load_history(gene: Gene) -> History:
+    history, pending, seen = History({}, {}, {}), {gene.pk}, set()
+    while pending:
+        seen.add(gene_id := pending.pop())
+        pending |= _add_gene(history, gene_id) - seen
+    return history
+
+
+def _add_gene(history: History, gene_id: str) -> set[str]:
+    """Returns the genes that its edges come from."""
+    # Edges first: a revision that is added meanwhile is then at worst without its edge, and is nobody's ancestor.
+    joins = GeneEdge.objects.filter(child_revision__gene=gene_id).order_by("child_revision__version")
+    edges = list(joins.values_list("child_revision", "parent_revision", "parent_revision__gene"))
+    revisions = GeneRevision.objects.filter(gene=gene_id).order_by("version")
+    rows = list(revisions.values_list("pk", "parent_revision", "snapshot", "origin"))
+    for pk, parent, content_hash, _ in rows:
+        history.parents[pk], history.hashes[pk] = [parent] if parent else [], content_hash
+    for child, parent, _ in edges:
+        history.parents[child].append(parent)
+    if not history.taken:
+        history.taken.update((child, parent) for child, parent, parent_gene in edges if parent_gene != gene_id)
+
+    # A commit that brings an edit back descends from that edit. One that only reverts git's own history does not.
+    edits: dict[str, list[str]] = defaultdict(list)
+    committed = set()
+    for pk, parent, content_hash, origin in rows:
+        if origin != Origin.GIT_SYNC:
+            edits[content_hash].append(pk)
+            continue
+        twins = edits.get(content_hash, [])
+        history.parents[pk] += [t for t in twins if content_hash not in committed or parent in history.parents[t]]
+        committed.add(content_hash)
+    return {parent_gene for _, _, parent_gene in edges}
+
+
+def merge_target(gene: Gene) -> GeneRevision | None:
+    """What to merge into: the live revision or, so that nothing is resolved twice, an undecided merge on top of it."""
+    usable = gene.revisions.filter(trial=False, problem="", retirement=None).order_by("-version")
+    if not (target := gene.live_revision):
+        return usable.first()
+    undecided = usable.filter(origin=Origin.MERGE, selections=None, version__gt=target.version)
+    for merge in undecided.reverse().prefetch_related("parent_edges"):
+        if target.pk in (merge.parent_revision_id, *(edge.parent_revision_id for edge in merge.parent_edges.all())):
+            target = merge
+    return target

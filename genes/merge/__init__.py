@@ -1,0 +1,1 @@
+"""The three-way merge of skill folders. Nothing here reads the database."""
