@@ -10,8 +10,10 @@ from genes.pages import (
     evolution,
     evolve,
     files,
+    fork,
     home,
     lifecycle,
+    merge,
     new_skill,
     overview,
     repositories,
@@ -29,6 +31,8 @@ skill_pages = [
     *files.urlpatterns,
     *blame.urlpatterns,
     *edit.urlpatterns,
+    *merge.urlpatterns,
+    *fork.urlpatterns,
 ]
 project_pages = [
     *skills.urlpatterns,
