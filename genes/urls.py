@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from genes.pages import (
     activity,
@@ -34,7 +34,7 @@ skill_pages = [
     *merge.urlpatterns,
     *fork.urlpatterns,
 ]
-project_pages = [
+project_pages: list[URLPattern | URLResolver] = [
     *skills.urlpatterns,
     *repositories.urlpatterns,
     *connect.urlpatterns,

@@ -22,7 +22,8 @@ class MemberForm(forms.Form):
 
 @owners_only
 def members(request: PageRequest) -> HttpResponse:
-    form, context = MemberForm(request.POST or None), {}
+    form = MemberForm(request.POST or None)
+    context: dict[str, str] = {}
 
     def add(**fields: Any) -> None:
         invitation = add_member(project=request.project, actor=request.actor, **fields)
