@@ -61,7 +61,6 @@ def plan_merge(gene: Gene, ours: GeneRevision, theirs: GeneRevision, may_see: Ma
     if theirs.gene_id != gene.pk:
         start = forked_from(gene, may_see)
         require_own(start.gene if start and start.gene_id == theirs.gene_id else gene, theirs, "revision_ids")
-    require_open(gene)
     if ours == theirs:
         raise Invalid("revision_ids: name two different revisions.")
     base = load_history(gene).base(ours, theirs)

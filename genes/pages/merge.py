@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
 
+from genes.actions.base import require_open
 from genes.actions.merge import Plan, earlier_merges, merge, plan_merge
 from genes.forks import forked_from
 from genes.models import Gene, GeneRevision
@@ -38,7 +39,9 @@ def _resolve(request: PageRequest, plan: Plan) -> HttpResponse:
     if (fields := settings.DATA_UPLOAD_MAX_NUMBER_FIELDS) and len(conflicts) > (most := fields // 2 - 1):
         raise TooLarge(f"The merge has {len(conflicts):,} conflicts; this page takes {most:,}. Merge in git instead.")
     data: Any = request.POST if request.method == "POST" else None
-    if data is not None and "reason" not in data:
+    if data is None:
+        require_open(plan.gene)
+    elif "reason" not in data:
         # The button of an offer, which sends nothing else.
         if conflicts:
             return redirect(request.path)

@@ -1,5 +1,6 @@
 import pytest
 
+from genes.actions.fork import fork
 from genes.actions.merge import Unresolved, merge, plan_merge
 from genes.lineage import drops_live, load_parents, merge_target
 from genes.merge.conflicts import Take, Typed
@@ -16,7 +17,7 @@ def steps(top="top", end="end"):
 
 
 def join(ours, theirs, *answers):
-    plan = plan_merge(fresh(ours.gene), ours, theirs)
+    plan = plan_merge(fresh(ours.gene), ours, theirs, may_see=lambda _: True)
     numbered = {str(number): answer for number, answer in enumerate(answers, 1)}
     return merge(plan=plan, answers=numbered, reason="Join", actor=OPERATOR)[0]
 
@@ -130,3 +131,23 @@ def test_a_clean_merge_that_breaks_skill_md_is_a_conflict(project):
     with pytest.raises(Invalid, match="unclosed"):
         join(ours, theirs, Typed("---\nname: tide-table\n"))
     assert says(join(ours, theirs, Typed(skill_md("Repaired"))), "Repaired")
+
+
+def test_a_broken_revision_is_neither_merged_nor_forked(commit):
+    fix, broken = hotfix(steps(top="fixed")), commit("A NUL: \0")
+
+    with pytest.raises(Conflict, match="v3 cannot be merged"):
+        join(fix, broken)
+    with pytest.raises(Conflict, match="v3 cannot be forked"):
+        fork(revision=broken, reader=OPERATOR, project=fix.gene.project, actor=OPERATOR, name="moon")
+
+
+def test_two_lines_of_a_fork_that_took_the_same_change_share_it_as_an_ancestor(project):
+    parent = make_gene(project, body=steps())
+    first = fork(revision=parent.live_revision, reader=OPERATOR, project=project, actor=OPERATOR, name="moon")
+    change = revise(parent, steps(top="parent's"))
+    left, right = (join(revise(first.gene, files={name: name}, parent=first), change) for name in "ab")
+
+    merged = join(revise(first.gene, steps(top="own"), parent=left), right)
+
+    assert files(merged) == {"SKILL.md": skill_md(steps(top="own"), "moon").encode(), "a": b"a", "b": b"b"}

@@ -2,6 +2,7 @@ import pytest
 
 from genes.actions.projects import ensure_project
 from genes.actions.rollback import rollback
+from genes.actions.switch import set_archived
 from genes.models import Gene, Webhook, WebhookDelivery
 from skills.access import OPERATOR
 from skills.models import Member
@@ -56,6 +57,16 @@ def test_conflicts_are_resolved_in_the_page_and_typed_text_survives_errors(clien
     client.post(address, form | {"text-1": "my\nwork", "take-2": "both"})
     merged = files(fresh(gene).waiting_revision)
     assert (merged["a"], merged["b"]) == (b"my\r\nwork\r\n", b"1\n2\n")
+
+
+def test_typed_text_survives_the_skill_being_archived_meanwhile(client_as, gene):
+    diverge(gene, {"a": "1"}, {"a": "2"})
+    set_archived(gene=gene, archived=True, reason="Done", actor=OPERATOR)
+
+    refused = client_as("editor").post(f"{SKILL}/merge/2/3/", {"reason": "Join", "take-1": "typed", "text-1": "mine!"})
+
+    assert refused.status_code == 409
+    assert "is archived" in refused.text and "mine!" in refused.text
 
 
 def test_more_conflicts_than_a_form_can_send_are_refused_before_any_is_answered(client_as, gene, settings):
