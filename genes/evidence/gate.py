@@ -23,10 +23,14 @@ def shown_refusal(ledger: Ledger, revision: GeneRevision) -> str:
 
 def refusal_on(suite: Suite | None, rules: Rules, revision: GeneRevision) -> str:
     if not suite:
-        return f"The gate needs a passing evaluation, and v{revision.version} has none."
+        return f"The gate needs a passing evaluation{_source(rules)}, and v{revision.version} has none."
     results = [each for each in load_results("revision_id", [revision.pk]) if rules.counts(each.submitter_key)]
     why = _lacks(suite, rules, results) or _overruled(suite, rules, results, revision.author_key)
     return why and f"The gate needs a passing evaluation on {suite}, and v{revision.version} {why}."
+
+
+def _source(rules: Rules) -> str:
+    return " from a trusted submitter" if rules.trusted else ""
 
 
 def _lacks(suite: Suite, rules: Rules, results: list[Result]) -> str:
@@ -34,7 +38,7 @@ def _lacks(suite: Suite, rules: Rules, results: list[Result]) -> str:
         return failure
     standing = next(iter(tally(results).get(suite.dataset, {}).values()), None)
     if not standing or not (primary := standing.latest.get(suite.metric_name)):
-        return f"has no result for {suite.metric_name} there{' from a trusted submitter' if rules.trusted else ''}"
+        return f"has no result for {suite.metric_name} there{_source(rules)}"
     return "" if primary.passed else f"has no pass or fail for {suite.metric_name}"
 
 
