@@ -3,7 +3,7 @@
 from genes.actions.evaluate import record_evaluation
 from genes.actions.policy import set_policy
 from genes.actions.tokens import create_token
-from genes.evidence.ledger import ledger_of
+from genes.evidence.cache import ledger_of
 from genes.evidence.rules import Suite
 from skills.access import OPERATOR, Actor
 from tests.factories import fresh

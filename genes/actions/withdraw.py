@@ -1,6 +1,6 @@
 from django.db import transaction
 
-from genes.actions.base import lock_gene, record, update_gene
+from genes.actions.base import lock_gene, record
 from genes.models import Event, Gene, GeneEvaluation
 from genes.models.evaluation import Withdrawal
 from skills.access import Actor, Role
@@ -25,5 +25,4 @@ def withdraw_evaluation(*, gene: Gene, evaluation_id: str, reason: str, actor: A
             Withdrawal.objects.create(evaluation=evaluation, reason=reason, withdrawn_by=actor.name)
             data = {"evaluation_id": evaluation.pk}
             record(Event.Kind.WITHDRAW, gene, actor, reason, revision=evaluation.revision, data=data)
-            update_gene(gene)
     return evaluation

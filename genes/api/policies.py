@@ -8,7 +8,7 @@ from genes.actions.policy import describe_rules, set_policy
 from genes.api.base import G, Reason, find_gene
 from genes.api.selections import Policy
 from genes.evidence.automatic import outlook
-from genes.evidence.ledger import ledger_of
+from genes.evidence.cache import ledger_of
 from genes.evidence.metrics import SUCCESS
 from genes.evidence.people import submitters
 from genes.evidence.rules import Suite

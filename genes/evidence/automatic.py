@@ -12,7 +12,7 @@ from genes.evidence.metrics import SUCCESS
 from genes.evidence.people import identities
 from genes.evidence.policies import Recommendation
 from genes.evidence.rules import Rules
-from genes.evidence.standings import Entry, Result, Standing
+from genes.evidence.standings import Entry, Result, Standing, Tally
 from genes.lineage import load_parents
 from genes.models import Event, Gene, GeneEvaluation, GeneRevision, GeneSelection
 
@@ -71,11 +71,11 @@ def _contest(gene: Gene, rules: Rules) -> tuple[Ledger, Recommendation, str]:
     fair = [each for each in results if each.revision_id == live or not by_author(each, each.revision_id)]
     own = {result.revision_id for result in results} - {result.revision_id for result in fair}
     entries = _barred(gene, rules, entries, own)
-    ledger = Ledger(rules, entries, fair, live)
+    ledger = Ledger(rules, entries, Tally(fair, rules), live)
     pick = ledger.recommend().pick
     if pick and pick.revision_id != live:
-        without = Ledger(rules, entries, [each for each in fair if not by_author(each, pick.revision_id)], live)
-        if without.recommend().pick != pick:
+        others = Tally([each for each in fair if not by_author(each, pick.revision_id)], rules)
+        if Ledger(rules, entries, others, live).recommend().pick != pick:
             return ledger, ledger.recommend(), f"v{pick.version} wins only by its author's results for its rivals."
     return ledger, ledger.recommend(), ""
 

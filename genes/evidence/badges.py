@@ -1,7 +1,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from genes.evidence.ledger import Ledger, ledgers_of
+from genes.evidence.cache import ledgers_of
+from genes.evidence.ledger import Ledger
 from genes.models import Gene, GeneRevision
 
 MARKS = {True: ("passed", "ok"), False: ("failed", "bad"), None: ("scored", "")}

@@ -1,9 +1,8 @@
 """A policy is a pure function from standings to a pick, with the reason why each other revision lost."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import groupby
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from genes.evidence.metrics import HIGHER, METRICS, SUCCESS
 from genes.evidence.rules import Suite
@@ -21,6 +20,12 @@ class Candidate(NamedTuple):
     entry: Entry
     standing: Standing
     primary: str
+
+    def figure(self, measure: "Measure") -> Figure | None:
+        memo, key = self.standing.memo, (measure.label, self.primary)
+        if key not in memo:
+            memo[key] = measure.read(self)
+        return cast(Figure | None, memo[key])
 
 
 class Measure(NamedTuple):
@@ -102,34 +107,39 @@ def recommend(
         return Recommendation(name, None, "The policy is manual: a person decides.")
     if not suite:
         return Recommendation(name, None, "No revision has an evaluation that counts yet.")
-    policy, ranked, out = POLICIES[name], [], []
-    measures = (policy.measure, *TIES)
+    policy, fit, out = POLICIES[name], [], []
+    absent = f"no result that counts on {suite}"
     for entry in entries:
-        candidate = Candidate(entry, table.get(entry.revision_id) or Standing(), suite.metric_name)
-        if why := entry.bar or _unfit(policy, candidate, suite):
+        if entry.bar or not (standing := table.get(entry.revision_id)):
+            out.append((entry.version, entry.bar or absent))
+        elif why := _unfit(policy, candidate := Candidate(entry, standing, suite.metric_name), suite):
             out.append((entry.version, why))
         else:
-            ranked.append(([measure.read(candidate) for measure in measures], entry))
-    if not ranked:
+            fit.append(candidate)
+    if not fit:
         return Recommendation(name, None, f"No revision qualifies on {suite}.", _grouped(out))
-    ranked.sort(key=lambda row: (_ranks(row[0]), row[1].revision_id == live_id, row[1].version), reverse=True)
-    (best, pick), *others = ranked
-    lost = [(entry.version, _beaten(measures, figures, best, pick, live_id)) for figures, entry in others]
-    figure = f": {best[0].text}" if best[0] and policy.measure is not VERSION else ""
-    return Recommendation(name, pick, f"v{pick.version} {policy.wins} on {suite}{figure}.", _grouped(lost + out))
+    measures, leaders = (policy.measure, *TIES), fit
+    fit.sort(key=lambda each: _rank(each, policy.measure), reverse=True)
+    for measure in measures:
+        top = max(_rank(each, measure) for each in leaders)
+        leaders = [each for each in leaders if _rank(each, measure) == top]
+    best = max(leaders, key=lambda each: (each.entry.revision_id == live_id, each.entry.version))
+    lost = [(each.entry.version, _beaten(measures, each, best, live_id)) for each in fit if each is not best]
+    figure = best.figure(policy.measure)
+    by = f": {figure.text}" if figure and policy.measure is not VERSION else ""
+    summary = f"v{best.entry.version} {policy.wins} on {suite}{by}."
+    return Recommendation(name, best.entry, summary, _grouped(lost + out))
 
 
 def _unfit(policy: Policy, candidate: Candidate, suite: Suite) -> str:
     standing = candidate.standing
-    if not standing.latest:
-        return f"no result that counts on {suite}"
     if failed := standing.failed:
         return failed.failure
     if not standing.passed:
         return "nothing says whether it passed, since no result has a threshold and a direction"
     if policy.never_failed and standing.ever_failed:
         return "failed an earlier evaluation on this suite"
-    if policy.measure.read(candidate):
+    if candidate.figure(policy.measure):
         return ""
     if policy.measure is not SCORE:
         return f"its {policy.measure.label} is not known"
@@ -138,16 +148,16 @@ def _unfit(policy: Policy, candidate: Candidate, suite: Suite) -> str:
     return f"no result for {suite.metric_name}"
 
 
-def _ranks(figures: Sequence[Figure | None]) -> list[float]:
-    return [figure.rank if figure else -inf for figure in figures]
+def _rank(candidate: Candidate, measure: Measure) -> float:
+    return figure.rank if (figure := candidate.figure(measure)) else -inf
 
 
-def _beaten(
-    measures: Sequence[Measure], own: list[Figure | None], best: list[Figure | None], pick: Entry, live_id: str | None
-) -> str:
+def _beaten(measures: Sequence[Measure], loser: Candidate, best: Candidate, live_id: str | None) -> str:
+    pick = best.entry
     if measures[0] is VERSION:
         return f"passed, but v{pick.version} is newer"
-    for position, (measure, ours, theirs) in enumerate(zip(measures, own, best, strict=True)):
+    for position, measure in enumerate(measures):
+        ours, theirs = loser.figure(measure), best.figure(measure)
         if theirs and (not ours or ours.rank < theirs.rank):
             tie = f"ties on {measures[0].label}, but has " if position else ""
             if not ours:
@@ -164,5 +174,10 @@ def _grouped(losses: Iterable[tuple[int, str]]) -> list[Loss]:
 
 
 def _spans(versions: list[int]) -> str:
-    runs = [[version for _, version in run] for _, run in groupby(enumerate(versions), lambda pair: pair[1] - pair[0])]
-    return ", ".join(f"v{run[0]}–v{run[-1]}" if len(run) > 2 else ", ".join(f"v{v}" for v in run) for run in runs)
+    runs: list[list[int]] = []
+    for version in versions:
+        if runs and runs[-1][-1] == version - 1:
+            runs[-1].append(version)
+        else:
+            runs.append([version])
+    return ", ".join(f"v{run[0]}–v{run[-1]}" if len(run) > 2 else "v" + ", v".join(map(str, run)) for run in runs)

@@ -55,17 +55,23 @@ _RULES = """SELECT gene.gene_id, {extra}, project.require_evaluation, own.policy
     own.metric_name, own.pinned, own.gate, own.automatic, own.guard, own.min_samples, own.trusted
     FROM genes_gene gene JOIN skills_project project ON project.project_uuid = gene.project_uuid
     LEFT JOIN genes_genepolicy own ON own.gene_id = gene.gene_id WHERE gene.gene_id IN ({marks})"""
-_COUNT = "(SELECT COUNT(*) FROM genes_geneevaluation result WHERE result.gene_id = gene.gene_id)"
+_COUNTS = """(SELECT COUNT(*) FROM genes_geneevaluation result WHERE result.gene_id = gene.gene_id),
+    (SELECT COUNT(*) FROM genes_event event WHERE event.gene_id = gene.gene_id AND event.kind = 'withdraw')"""
+
+
+class State(NamedTuple):
+    rules: Rules
+    results: int  # Not withdrawn.
+    withdrawals: int
 
 
 def load_rules(gene_id: str) -> Rules:
     return _rules(*run_sql(_RULES.format(extra="0", marks="%s"), gene_id)[0][2:])
 
 
-def rules_and_counts(gene_ids: Sequence[str]) -> dict[str, tuple[Rules, int]]:
-    """Each gene's rules, and how many evaluations it has."""
-    rows = run_sql(_RULES.format(extra=_COUNT, marks=marks(gene_ids)), *gene_ids)
-    return {gene_id: (_rules(*columns), count) for gene_id, count, *columns in rows}
+def rules_and_counts(gene_ids: Sequence[str]) -> dict[str, State]:
+    rows = run_sql(_RULES.format(extra=_COUNTS, marks=marks(gene_ids)), *gene_ids) if gene_ids else []
+    return {pk: State(_rules(*columns), total - withdrawn, withdrawn) for pk, total, withdrawn, *columns in rows}
 
 
 def _rules(project_gate: bool, policy: str | None, *columns: Any) -> Rules:

@@ -1,11 +1,11 @@
 """Where each revision stands on a suite. Pure: genes.evidence.ledger loads what this works on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from genes.evidence.metrics import HIGHER, SUCCESS, Metric, find_metric
-from genes.evidence.rules import Suite
+from genes.evidence.rules import Rules, Suite
 from genes.evidence.statistics import Interval, Rate, wilson
 
 Dataset = tuple[str, str]
@@ -71,6 +71,7 @@ class Standing:
 
     latest: dict[str, Result] = field(default_factory=dict)  # By metric.
     ever_failed: bool = False
+    memo: dict[tuple[str, str], Any] = field(default_factory=dict)  # What policies have worked out from these.
 
     @property
     def failed(self) -> Result | None:
@@ -104,20 +105,46 @@ class Standing:
         return [*(self.latest[name] for name in preferred if name in self.latest), *self.latest.values()]
 
 
-def tally(results: Iterable[Result]) -> dict[Dataset, dict[str, Standing]]:
-    """Each suite's standings by revision id, from results that come oldest first."""
-    tables: dict[Dataset, dict[str, Standing]] = {}
-    for result in results:
-        table = tables.setdefault((result.dataset_ref, result.dataset_version), {})
-        if (standing := table.get(result.revision_id)) is None:
-            standing = table[result.revision_id] = Standing()
-        standing.latest[result.metric_name] = result
-        if result.passed is False:
-            standing.ever_failed = True
-    return tables
+class Tally:
+    """Each suite's standings by revision id, from results that come oldest first.
+
+    One made `after` another continues it, and leaves it as it was for whoever is still reading it.
+    """
+
+    def __init__(self, results: Sequence[Result], rules: Rules, after: "Tally | None" = None) -> None:
+        self.tables: dict[Dataset, dict[str, Standing]] = {}
+        self.last: dict[str, Result] = {}  # By revision, the one evaluated last at the end.
+        self.suites: dict[tuple[str, str, str], None] = {}  # With each metric, counted or not, in order of appearance.
+        self.size: int = len(results) + (after.size if after else 0)
+        ids = [*(after.ends if after else ()), *(result.evaluation_id for result in results)]
+        self.ends: tuple[str, ...] = (max(ids), ids[-1]) if ids else ()  # Recorded last, and evaluated last.
+        if after:
+            self.tables = {dataset: dict(table) for dataset, table in after.tables.items()}
+            self.last, self.suites = dict(after.last), dict(after.suites)
+        self.suites |= dict.fromkeys((each.dataset_ref, each.dataset_version, each.metric_name) for each in results)
+        self._add(result for result in results if rules.counts(result.submitter_key))
+
+    def _add(self, results: Iterable[Result]) -> None:
+        own: set[int] = set()
+        for result in results:
+            table = self.tables.setdefault((result.dataset_ref, result.dataset_version), {})
+            standing = table.get(result.revision_id)
+            if not standing or id(standing) not in own:
+                standing = standing or Standing()
+                standing = table[result.revision_id] = Standing(dict(standing.latest), standing.ever_failed)
+                own.add(id(standing))
+            standing.latest[result.metric_name] = result
+            standing.ever_failed |= result.passed is False
+            self.last.pop(result.revision_id, None)
+            self.last[result.revision_id] = result
+
+    def suite_of(self, result: Result) -> Suite:
+        """Its primary metric is the success rate, or else the first one recorded."""
+        dataset = result.dataset_ref, result.dataset_version
+        standings = self.tables[dataset].values()
+        has_success = (*dataset, SUCCESS) in self.suites and any(SUCCESS in each.latest for each in standings)
+        return Suite(*dataset, SUCCESS if has_success else next(iter(next(iter(standings)).latest)))
 
 
-def suite_of(dataset: Dataset, table: dict[str, Standing]) -> Suite:
-    """Its primary metric is the success rate, or else the first one recorded."""
-    names = [name for standing in table.values() for name in standing.latest]
-    return Suite(*dataset, SUCCESS if SUCCESS in names else names[0])
+def tally(results: Sequence[Result]) -> dict[Dataset, dict[str, Standing]]:
+    return Tally(results, Rules()).tables

@@ -14,7 +14,7 @@ from genes.actions.evaluate import record_evaluations
 from genes.actions.policy import set_policy
 from genes.actions.withdraw import find_evaluation, withdraw_evaluation
 from genes.evidence.automatic import outlook
-from genes.evidence.ledger import ledger_of
+from genes.evidence.cache import ledger_of
 from genes.evidence.metrics import find_metric
 from genes.evidence.people import submitters
 from genes.evidence.policies import POLICIES

@@ -73,7 +73,8 @@ class PolicyForm(ReasonForm):
         pinned = [rules.suite] if rules.suite and rules.pinned else []
         initial = {**rules._asdict(), "suite": "".join(map(_suite_value, pinned)), "trusted": list(rules.trusted)}
         super().__init__(data, initial=initial)
-        suites = [(_suite_value(s), f"{s}, by {s.metric_name}") for s in dict.fromkeys(pinned + ledger.all_suites)]
+        seen = [Suite(*each) for each in reversed(ledger.tally.suites)]
+        suites = [(_suite_value(s), f"{s}, by {s.metric_name}") for s in dict.fromkeys(pinned + seen)]
         self.fields["suite"].choices = [("", "Not pinned"), *suites]  # type: ignore[attr-defined]
         self.fields["trusted"].choices = list(submitters.items())  # type: ignore[attr-defined]
         self.fields["reason"].widget.attrs.pop("autofocus")

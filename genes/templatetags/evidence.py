@@ -4,11 +4,11 @@ from typing import Any
 
 from django import template
 
+from genes.evidence.cache import ledger_of
 from genes.evidence.cases import Case, changed_cases, failure_classes, read_cases
 from genes.evidence.chart import draw
 from genes.evidence.compare import compare
 from genes.evidence.gate import shown_refusal
-from genes.evidence.ledger import ledger_of
 from genes.evidence.standings import Standing
 from genes.models import Gene, GeneEvaluation, GeneRevision
 
@@ -54,7 +54,7 @@ def evidence_details(context: template.Context, old: GeneRevision | None, new: G
     scores = [
         (ledger.entries[revision_id].version, standing.latest[suite.metric_name])
         for revision_id, standing in ledger.table(suite).items()
-        if suite.metric_name in standing.latest
+        if suite.metric_name in standing.latest and revision_id in ledger.entries
     ]
     if scores:
         marked = (new.pk, old and old.pk, ledger.live_id, shared["advice"].pick and shared["advice"].pick.revision_id)

@@ -1,11 +1,18 @@
+import random
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from genes.actions.retire import set_retired
 from genes.actions.rollback import rollback
+from genes.evidence.cache import ledger_of
+from genes.evidence.ledger import fresh_ledger
+from genes.evidence.policies import POLICIES
 from skills.access import OPERATOR
 from tests.api_client import Api
 from tests.evidence import SUITE, advice, configure, score
-from tests.factories import make_live, revise
+from tests.factories import fresh, make_live, revise
 
 
 def test_each_policy_has_its_own_pick(project, gene):
@@ -146,3 +153,16 @@ def test_settings_change_one_at_a_time_and_are_logged(project, gene):
 def test_settings_that_make_no_sense_are_refused(project, gene, body, words):
     response = Api(project).post(f"genes/{gene.pk}/policy", {"reason": "Why", **body})
     assert (response.status_code, words in response.json()["detail"]) == (422, True)
+
+
+def test_a_continued_ledger_equals_a_fresh_one_and_leaves_the_earlier_one_alone(gene):
+    revisions, chance = [gene.live_revision, revise(gene, "B"), revise(gene, "C")], random.Random(3)
+    for _ in range(40):
+        earlier = ledger_of(fresh(gene))
+        before = {pk: dict(standing.latest) for pk, standing in earlier.table(SUITE).items()}
+        when = timezone.now() - timedelta(days=chance.choice([0, 0, 0, 1]))
+        fields = {"dataset_version": chance.choice("112"), "evaluated_at": when, "cost": chance.random()}
+        score(chance.choice(revisions), chance.randint(75, 99), **fields)
+
+        assert all(advice(gene, name) == fresh_ledger(fresh(gene)).recommend(name) for name in POLICIES)
+        assert {pk: standing.latest for pk, standing in earlier.table(SUITE).items()} == before
