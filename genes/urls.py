@@ -7,6 +7,7 @@ from genes.pages import (
     decide,
     diff,
     edit,
+    evidence,
     evolution,
     evolve,
     files,
@@ -33,6 +34,7 @@ skill_pages = [
     *edit.urlpatterns,
     *merge.urlpatterns,
     *fork.urlpatterns,
+    *evidence.urlpatterns,
 ]
 project_pages: list[URLPattern | URLResolver] = [
     *skills.urlpatterns,

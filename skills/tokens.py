@@ -1,7 +1,6 @@
 """Recognising an API token."""
 
 import hashlib
-from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -75,11 +74,3 @@ def _note_use(token_id: int, now: datetime) -> None:
             token.update(last_used_at=now)
     finally:
         sqlite.execute(f"PRAGMA busy_timeout = {patience}")
-
-
-def people_behind(keys: Iterable[str]) -> dict[str, str]:
-    """Map each `Actor.key` to who it stands for: a token that a user made is that user; any other key is itself."""
-    people = {key: key for key in keys}
-    ids = [key.removeprefix("token:") for key in people if key.startswith("token:")]
-    tokens = Token.objects.filter(pk__in=ids, creator_key__startswith="user:")
-    return people | {token.key: token.creator_key for token in tokens}

@@ -11,8 +11,8 @@ from genes.actions.base import load_revision
 from genes.actions.rollback import rollback
 from genes.actions.select import UNCHECKED, select
 from genes.api.base import G, Reason, find_gene, shaped
+from genes.evidence.cache import ledger_of
 from genes.evidence.grounds import recommended
-from genes.evidence.ledger import ledger_of
 from genes.evidence.policies import MANUAL
 from genes.models import GeneSelection
 from skills.access import Role

@@ -86,9 +86,3 @@ def fresh_ledger(gene: Gene) -> Ledger:
 def load_continued(gene_id: str, rules: Rules, tally: Tally) -> Tally:
     """`tally` with the results that were both recorded and evaluated after all of its own."""
     return Tally(_results(_LATER, gene_id, *tally.ends), rules, after=tally)
-
-
-def ledger_of(gene: Gene) -> Ledger:
-    from genes.evidence import cache
-
-    return cache.ledger_of(gene)

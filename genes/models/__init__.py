@@ -1,4 +1,4 @@
-from genes.models.evaluation import GeneEvaluation
+from genes.models.evaluation import GeneEvaluation, GenePolicy, Withdrawal
 from genes.models.event import Event
 from genes.models.evolver import Run
 from genes.models.experiment import GeneExperiment, GeneVariant
@@ -15,6 +15,7 @@ __all__ = [
     "GeneEdge",
     "GeneEvaluation",
     "GeneExperiment",
+    "GenePolicy",
     "GeneRevision",
     "GeneSelection",
     "GeneVariant",
@@ -26,4 +27,5 @@ __all__ = [
     "Usage",
     "Webhook",
     "WebhookDelivery",
+    "Withdrawal",
 ]

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
 from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers, patch_vary_headers
@@ -13,7 +14,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
 from genes.models import Gene, GeneRevision
-from skills.access import Actor, Role, user_actor
+from skills.access import RANK, Actor, Role, user_actor
 from skills.errors import NotFound, Refused
 from skills.models import Member, Project
 from skills.text import storable
@@ -82,6 +83,14 @@ def find_membership(user: User, slug: str) -> tuple[Project, Actor]:
     elif member := Member.objects.select_related("project").filter(user=user, project__slug=slug).first():
         return member.project, user_actor(user, member.role, member.project_id)
     raise NotFound("There is no such project, or you are not a member of it.")
+
+
+def projects_of(user: User, role: str) -> QuerySet[Project]:
+    """Where the user has at least this role."""
+    if user.is_superuser:
+        return Project.objects.all()
+    enough = [each for each in RANK if RANK[each] >= RANK[role]]
+    return Project.objects.filter(pk__in=Member.objects.filter(user=user, role__in=enough).values("project"))
 
 
 def find_gene(project: Project, slug: str) -> Gene:

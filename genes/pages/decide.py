@@ -16,7 +16,6 @@ from genes.actions.select import select
 from genes.evidence.gate import gate_refusal
 from genes.lineage import drops_live, load_parents
 from genes.models import Gene, GeneRevision
-from genes.pages import evidence
 from genes.pages.base import PageRequest, find_gene, find_revision, project_page, show
 from genes.pages.forms import ReasonForm, submit
 from skills.access import Role
@@ -105,5 +104,4 @@ urlpatterns = [
     path("select/<int:version>/", select_page, name="select"),
     path("accept/<int:version>/", accept_page, name="accept"),
     path("rollback/", rollback_page, name="rollback"),
-    *evidence.urlpatterns,
 ]

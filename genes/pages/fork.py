@@ -14,21 +14,13 @@ from django.urls import path, reverse
 from genes.actions.fork import fork
 from genes.forks import MaySee
 from genes.models import Gene, GeneRevision
-from genes.pages.base import PageRequest, find_membership, find_revision, project_page, show
+from genes.pages.base import PageRequest, find_membership, find_revision, project_page, projects_of, show
 from genes.pages.forms import submit
-from skills.access import RANK, Role
+from skills.access import Role
 from skills.errors import Forbidden
-from skills.models import Member, Project
+from skills.models import Project
 from skills.slugs import MAX_LENGTH
 from skills.text import MAX_REASON_LENGTH
-
-
-def projects_of(user: User, role: str) -> QuerySet[Project]:
-    """Where the user has at least this role."""
-    if user.is_superuser:
-        return Project.objects.all()
-    enough = [each for each in RANK if RANK[each] >= RANK[role]]
-    return Project.objects.filter(pk__in=Member.objects.filter(user=user, role__in=enough).values("project"))
 
 
 def sight_of(user: User) -> MaySee:

@@ -13,7 +13,7 @@ from genes.models import Event
 from skills.access import OPERATOR, user_actor
 from skills.errors import Forbidden, Invalid
 from skills.models import Project, Token
-from skills.tokens import Unauthorized, authenticate, people_behind
+from skills.tokens import Unauthorized, authenticate
 from tests.api_client import make_token
 from tests.factories import make_member
 
@@ -94,16 +94,3 @@ def test_a_read_does_not_wait_for_a_writer(project):
 
     assert Token.objects.get().last_used_at is None
     assert connection.connection.execute("PRAGMA busy_timeout").fetchone() == (30_000,)
-
-
-def test_a_users_token_stands_for_that_user(project):
-    owner = user_actor(make_member(project, "owner"), "owner", project.pk)
-    theirs, operators = (
-        authenticate(f"Bearer {make_token(project, 'editor', actor=by)}").actor.key for by in (owner, OPERATOR)
-    )
-
-    assert people_behind([theirs, operators, owner.key]) == {
-        theirs: owner.key,
-        operators: operators,
-        owner.key: owner.key,
-    }
