@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from django.db import DatabaseError
 
-from genes.verify import content, database, history, live
+from genes.verify import content, database, experiments, history, live
 
 CHECKS: dict[str, Callable[[], Iterator[str]]] = {
     "database file": database.check_file,
@@ -20,6 +20,8 @@ CHECKS: dict[str, Callable[[], Iterator[str]]] = {
     "genes": live.check_genes,
     "review queue": live.check_waiting,
     "live skills": live.check_skills,
+    "experiments": experiments.check_experiments,
+    "outcomes": experiments.check_outcomes,
 }
 
 

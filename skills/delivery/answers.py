@@ -16,7 +16,7 @@ _bodies: Cache[bytes] = Cache(32 * MB)
 def answer(
     request: HttpRequest, key: Hashable, digest: str, chunks: Callable[[], Iterator[bytes]], content_type: str
 ) -> HttpResponseBase:
-    """`digest` must change whenever the body does. One body is remembered for each `key`."""
+    """`digest` must change whenever the body does. One body is remembered for each `key` but None."""
     etag = f'"{digest}"'
     # A proxy that compresses the body marks the tag as weak.
     held = {tag.removeprefix("W/") for tag in parse_etags(request.META.get("HTTP_IF_NONE_MATCH", ""))}
@@ -39,4 +39,5 @@ def _gather(chunks: Iterator[bytes], key: Hashable, digest: str) -> bytes | Iter
         size += len(chunk)
         if size > WHOLE_BYTES:
             return chain(head, chunks)
-    return _bodies.put(key, b"".join(head), size, digest)
+    body = b"".join(head)
+    return body if key is None else _bodies.put(key, body, size, digest)

@@ -8,7 +8,8 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from operator import attrgetter
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple, TypeVar
 from uuid import UUID
 
@@ -16,6 +17,7 @@ import orjson
 
 from skills.delivery.bundle import bundle_digest
 from skills.delivery.cache import MB, OVERHEAD, Cache
+from skills.delivery.split import Split
 from skills.folders import File, Folder
 from skills.live import live_skills
 from skills.models import Snapshot
@@ -34,13 +36,43 @@ class Listed(NamedTuple):
     content_hash: str
 
 
+class Trial(NamedTuple):
+    """A skill with a running experiment."""
+
+    place: int  # Among the listing's skills.
+    split: Split
+    arms: Sequence[Listed]
+
+
 @dataclass(frozen=True)
 class Listing:
     project_id: UUID
     skills: Sequence[Listed]
+    trials: Sequence[Trial] = ()
+    # Of a subject's listing: the shared one that it was made from, and the arms that replaced its rows.
+    shared: "Listing | None" = None
+    swapped: Sequence[Listed] = ()
+
+    def for_subject(self, subject: str) -> "Listing":
+        """With the subject's arms in place of the live revisions."""
+        if not subject:
+            return self
+        arms = ((place, arms[split.position(subject)]) for place, split, arms in self.trials)
+        if not (swaps := {place: arm for place, arm in arms if arm != self.skills[place]}):
+            return self
+        skills = list(self.skills)
+        for place, arm in swaps.items():
+            skills[place] = arm
+        return Listing(self.project_id, skills, shared=self, swapped=list(swaps.values()))
+
+    def cache_key(self, route: str) -> tuple[str, UUID] | None:
+        """Experiments multiply the subjects' listings without limit, so only the shared one's answers are kept."""
+        return None if self.shared else (route, self.project_id)
 
     @cached_property
     def digest(self) -> str:
+        if self.shared:
+            return hashlib.sha256(orjson.dumps([self.shared.digest, self.swapped], default=list)).hexdigest()
         return hashlib.sha256(orjson.dumps(self.skills, default=list)).hexdigest()
 
     @cached_property
@@ -57,8 +89,19 @@ _listings: Cache[Listing] = Cache(32 * MB)
 
 def read_listing(project_id: UUID) -> Listing:
     """In an order that no database's collation can change."""
-    rows = live_skills(project_id).values_list("pk", "slug", "name", "description", "snapshot")
-    return Listing(project_id, sorted(map(Listed._make, rows), key=attrgetter("slug")))
+    arm_columns = (
+        f"arms__{name}" for name in ("position", "experiment_id", "weight", "name", "description", "snapshot")
+    )
+    rows = live_skills(project_id).values_list("pk", "slug", "name", "description", "snapshot", *arm_columns)
+    skills: list[Listed] = []
+    trials = []
+    for live, group in groupby(sorted(rows, key=itemgetter(1, 5)), key=itemgetter(slice(5))):
+        _, experiment_ids, weights, *columns = zip(*(row[5:] for row in group), strict=True)
+        if experiment_ids[0]:
+            arms = [Listed(live[0], live[1], *arm) for arm in zip(*columns, strict=True)]
+            trials.append(Trial(len(skills), Split(experiment_ids[0], weights), arms))
+        skills.append(Listed._make(live))
+    return Listing(project_id, skills, trials)
 
 
 def current_listing(project_id: UUID, decisions: int) -> Listing:
@@ -66,7 +109,8 @@ def current_listing(project_id: UUID, decisions: int) -> Listing:
     if listing := _listings.get(project_id, decisions):
         return listing
     listing = read_listing(project_id)
-    size = sum(OVERHEAD + len(skill.name) + len(skill.description) for skill in listing.skills)
+    held = [*listing.skills, *(arm for trial in listing.trials for arm in trial.arms)]
+    size = sum(OVERHEAD + len(skill.name) + len(skill.description) for skill in held)
     return _listings.put(project_id, listing, size, decisions)
 
 

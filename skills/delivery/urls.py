@@ -12,8 +12,10 @@ from skills.api.errors import error
 from skills.delivery.answers import answer
 from skills.delivery.feed import archive_chunks, index_chunks
 from skills.delivery.listing import Listing, current_listing
+from skills.delivery.split import MAX_SUBJECT_LENGTH
 from skills.errors import Refused
 from skills.models.feed import Feed
+from skills.text import storable
 from skills.tokens import authenticate
 
 NO_FEED = "There is no such feed. Its address may have been revoked."
@@ -50,11 +52,12 @@ def mcp(request: HttpRequest) -> HttpResponseBase:
     """Any role may read live skills, and the token names the project."""
     try:
         caller = authenticate(request.META.get("HTTP_AUTHORIZATION", ""))
+        subject = storable(request.GET.get("subject", ""), "subject", MAX_SUBJECT_LENGTH)
     except Refused as refusal:
         return error(refusal.status, str(refusal))
     from skills.delivery.mcp.bridge import serve
 
-    return serve(request, current_listing(caller.project_id, caller.decisions))
+    return serve(request, current_listing(caller.project_id, caller.decisions).for_subject(subject))
 
 
 feed_files = [

@@ -1,0 +1,1 @@
+"""The statistics of experiments, their wording and their chart: pure functions, with no ORM."""
