@@ -809,18 +809,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="outcome",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("reported_id__isnull", False)),
-                fields=("gene", "reported_id"),
-                name="one_outcome_per_id",
-            ),
+            constraint=models.UniqueConstraint(fields=("gene", "reported_id"), name="one_outcome_per_id"),
         ),
         migrations.AddConstraint(
             model_name="outcome",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("variant__isnull", False)),
-                fields=("variant", "subject_digest"),
-                name="one_outcome_per_subject",
-            ),
+            constraint=models.UniqueConstraint(fields=("variant", "subject_digest"), name="one_outcome_per_subject"),
         ),
     ]

@@ -25,7 +25,7 @@ class Outcome(AppendOnly):
 
     gene = models.ForeignKey(Gene, models.PROTECT, related_name="+", db_index=False)
     usage = models.ForeignKey(Usage, models.PROTECT, related_name="outcomes")
-    # Null rather than blank: both databases then use the partial indexes for a plain comparison.
+    # Null rather than blank, because nulls never clash in a unique index.
     reported_id = models.TextField(null=True, blank=True)  # noqa: DJ001
     success = models.BooleanField()
     latency_ms = models.FloatField(null=True, blank=True)
@@ -40,14 +40,8 @@ class Outcome(AppendOnly):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(
-                fields=["gene", "reported_id"], condition=models.Q(reported_id__isnull=False), name="one_outcome_per_id"
-            ),
-            models.UniqueConstraint(
-                fields=["variant", "subject_digest"],
-                condition=models.Q(variant__isnull=False),
-                name="one_outcome_per_subject",
-            ),
+            models.UniqueConstraint(fields=["gene", "reported_id"], name="one_outcome_per_id"),
+            models.UniqueConstraint(fields=["variant", "subject_digest"], name="one_outcome_per_subject"),
         ]
 
     def __str__(self) -> str:
