@@ -1,6 +1,7 @@
 from django.db import transaction
 
 from genes.actions.base import lock_gene, record, require_own, update_gene
+from genes.actions.stop_experiment import require_no_arm
 from genes.models import Event, Gene, GeneRevision, Retirement
 from skills.access import Actor, Role
 from skills.errors import Conflict
@@ -22,6 +23,7 @@ def set_retired(*, gene: Gene, revision: GeneRevision, retired: bool, reason: st
         elif gene.live_revision_id == revision.pk:
             raise Conflict(f"v{revision.version} is live. Roll back or select another revision first.")
         else:
+            require_no_arm(gene, revision)
             Retirement.objects.create(revision_id=revision.pk)
         record(Event.Kind.RETIRE if retired else Event.Kind.RESTORE_REVISION, gene, actor, reason, revision=revision)
         update_gene(gene)

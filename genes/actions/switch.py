@@ -2,6 +2,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from genes.actions.base import lock_gene, record, update_gene
+from genes.actions.stop_experiment import end_any_experiment
 from genes.models import Event, Gene
 from skills.access import Actor, Role
 from skills.live import count_decision
@@ -31,6 +32,8 @@ def _switch(
         gene = lock_gene(gene.pk)
         skill = Skill.objects.filter(pk=gene.skill_id).exclude(**skill_state)
         if skill.update(**skill_state, updated_at=timezone.now()):
+            if kind == Event.Kind.ARCHIVE:
+                end_any_experiment(gene, "the skill was archived", actor)
             count_decision(gene.project_id)
             record(kind, gene, actor, reason)
             update_gene(gene, **gene_state)
