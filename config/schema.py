@@ -6,6 +6,8 @@ from django.apps import apps
 from django.core.management import CommandError, call_command
 from django.db import DatabaseError, connection, transaction
 
+from skills.outages import explain, outage
+
 # Any fixed number: it names the PostgreSQL advisory lock under which servers take turns.
 MIGRATION_LOCK = 0x536B696C6C
 
@@ -17,7 +19,7 @@ def ensure_schema() -> None:
     try:
         _migrate()
     except DatabaseError as error:
-        raise CommandError(f"Could not prepare the database: {error}") from error
+        raise CommandError(explain(error) if outage(error) else f"Could not prepare the database: {error}") from error
 
 
 def is_current() -> bool:
@@ -41,5 +43,6 @@ def _migrate() -> None:
     with connection.constraint_checks_disabled(), transaction.atomic():
         if connection.vendor == "postgresql":
             with connection.cursor() as cursor:
+                cursor.execute("SET LOCAL lock_timeout = 0")
                 cursor.execute("SELECT pg_advisory_xact_lock(%s)", [MIGRATION_LOCK])
         call_command("migrate", interactive=False, verbosity=0, skip_checks=True)

@@ -3,19 +3,27 @@
 import fcntl
 import itertools
 import logging
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
 from django.conf import settings
+from django.db import Error, connection
 from django.utils import timezone
 from django_tasks_db.management.commands.db_worker import Worker
 from django_tasks_db.models import DBTaskResult
 
+from config.schema import is_current
+from skills.outages import explain, outage
+
 # Each queue has its own worker, so an evolver run never holds up a sync. The numbers are seconds between polls.
 QUEUES = {"default": 0.2, "long": 0.5}
 KEEP_RESULTS = timedelta(days=30)
+OUTAGE_SECONDS = 1.0
+
+logger = logging.getLogger(__name__)
 
 
 class Interrupted(Exception):
@@ -23,6 +31,24 @@ class Interrupted(Exception):
 
 
 def work(queue: str) -> None:
+    try:
+        _run_jobs(queue)
+    except Error as error:
+        if not outage(error):
+            raise
+        logger.warning("The %s job worker is waiting. %s", queue, explain(error))
+        _wait_for_database()
+
+
+def _wait_for_database() -> None:
+    while True:
+        connection.close()
+        time.sleep(OUTAGE_SECONDS)
+        if is_current():
+            return
+
+
+def _run_jobs(queue: str) -> None:
     """Wait for a job, run all that are ready, and return: ending the process gives back the memory that they took."""
     # It would announce every ordinary stop as a warning. A job's failure goes to another logger.
     logging.getLogger("django_tasks_db").setLevel(logging.ERROR)

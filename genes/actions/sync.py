@@ -8,17 +8,18 @@ from django.conf import settings
 from django.db import DatabaseError
 from django.utils import timezone
 
-from genes.sync.lock import sync_lock
 from genes.sync.position import is_current
 from genes.sync.result import Problem, Progress, SyncResult
 from genes.webhooks.announce import announce_failed_sync, announce_waiting
 from skills.access import Actor, Role
 from skills.errors import Conflict, Refused
 from skills.git.access import git_for
+from skills.git.lock import sync_lock
 from skills.git.process import GitError
 from skills.git.remote import find_head, read_objects
 from skills.git.sources import stored_source
 from skills.models import Repository
+from skills.outages import explain
 
 logger = logging.getLogger(__name__)
 
@@ -49,8 +50,10 @@ def sync_repository(
     try:
         with nullcontext() if dry_run else sync_lock(repository.pk):
             _sync(repository, result, dry_run, login, progress)
-    except (Refused, OSError, DatabaseError) as error:
+    except (Refused, OSError) as error:
         result.error = str(error)
+    except DatabaseError as error:
+        result.error = explain(error)
     except Exception as error:
         logger.exception("Syncing %s failed", repository)
         result.error = f"An unexpected {type(error).__name__} stopped the sync. The log has the details."

@@ -2,11 +2,13 @@ from datetime import timedelta
 
 from django.db import models
 from django.utils import timezone
+from django_tasks_db.models import DBTaskResult
 
+from skills.git.lock import is_syncing
 from skills.models.project import Project
 
-# A scan that has shown no sign of life for this long has lost its worker.
-SCAN_PATIENCE = timedelta(minutes=10)
+# Covers the moments in which a scan that has started does not hold the sync lock yet, or no longer does.
+SCAN_GRACE = timedelta(seconds=5)
 
 
 class Repository(models.Model):
@@ -68,5 +70,10 @@ class Repository(models.Model):
 
     @property
     def is_scanning(self) -> bool:
-        heard = self.scan_updated_at
-        return self.scan_state != self.Scan.IDLE and heard is not None and timezone.now() - heard < SCAN_PATIENCE
+        """`scan_state` outlives a worker that is killed, so this also asks the job queue or the sync lock."""
+        if self.scan_state == self.Scan.IDLE or not self.scan_updated_at:
+            return False
+        if self.scan_state == self.Scan.QUEUED:
+            jobs = DBTaskResult.objects.filter(task_path__endswith=".scan_repository", args_kwargs__args=[self.pk])
+            return bool((jobs.ready() | jobs.running().filter(started_at__gt=timezone.now() - SCAN_GRACE)).exists())
+        return timezone.now() - self.scan_updated_at < SCAN_GRACE or is_syncing(self.pk)
