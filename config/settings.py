@@ -99,11 +99,19 @@ TEMPLATES = [
     }
 ]
 
+DATABASE_TIMEOUT = env.number("DATABASE_TIMEOUT", 30)
 SQLITE_OPTIONS = {
     # A writer takes the lock before its first read, so it waits its turn instead of failing midway.
     "transaction_mode": "IMMEDIATE",
-    "timeout": 30,
+    "timeout": DATABASE_TIMEOUT,
     "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA recursive_triggers=ON",
+}
+POSTGRESQL_OPTIONS = {
+    "connect_timeout": DATABASE_TIMEOUT,
+    # With keepalives, each side notices when the other's machine vanishes, and its locks are released.
+    "keepalives_idle": 30,
+    "keepalives_interval": 5,
+    "options": f"-c lock_timeout={DATABASE_TIMEOUT}s -c tcp_keepalives_idle=30 -c tcp_keepalives_interval=5",
 }
 DATABASES: dict[str, Any] = {
     "default": dj_database_url.parse(url)
@@ -113,6 +121,8 @@ DATABASES: dict[str, Any] = {
 DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = SQLITE_OPTIONS
+else:
+    DATABASES["default"]["OPTIONS"] = POSTGRESQL_OPTIONS | DATABASES["default"].get("OPTIONS", {})
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 20_000}}}

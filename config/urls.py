@@ -2,6 +2,8 @@ from django.urls import include, path
 
 from genes.admin import site
 
+handler500 = "config.failures.server_error"
+
 urlpatterns = [
     path("", include("config.health")),
     path("", include("config.monitoring.urls")),

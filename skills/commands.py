@@ -5,14 +5,16 @@ import sys
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import Error
 
 from config.schema import ensure_schema
 from skills.errors import NotFound, Refused
 from skills.models import Project
+from skills.outages import explain, outage
 
 
 class SkillgeneCommand(BaseCommand):
-    """Subclasses implement `run`. The database is ready by then, and a refusal becomes a one-line error."""
+    """Subclasses implement `run`. The database is ready by then, and a refusal or an outage is a one-line error."""
 
     # Django's checks import every page and route, which would double the start-up time.
     requires_system_checks = []
@@ -30,6 +32,10 @@ class SkillgeneCommand(BaseCommand):
             self.run(**options)
         except Refused as refusal:
             raise CommandError(refusal) from refusal
+        except Error as error:
+            if not outage(error):
+                raise
+            raise CommandError(explain(error)) from error
         except BrokenPipeError:
             # The reader, such as `head`, has seen enough. Python would fail again when it flushes at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
