@@ -21,7 +21,7 @@ def identities(keys: Collection[str]) -> dict[str, set[str]]:
     behind: dict[str, str] = {}
     pending = set(keys)
     while pending:
-        found = {}
+        found: dict[str, str] = {}
         if ids := _ids(pending, "token:"):
             tokens = Token.objects.filter(pk__in=ids).exclude(creator_key=OPERATOR.key)
             found |= {f"token:{pk}": creator for pk, creator in tokens.values_list("pk", "creator_key")}

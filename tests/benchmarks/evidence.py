@@ -1,6 +1,7 @@
 """CPU milliseconds of the Evolution tab and a recommendation: 500 revisions with 10,000 evaluations against 5 with 10.
 
 "Unchanged" repeats a request. "After a result" is the first request once a new evaluation has come in.
+"First ever" is a process's first request for that skill, which reads all of its evaluations.
 
 python -m tests.benchmarks.evidence
 """
@@ -49,6 +50,7 @@ def main():
     from django.test.utils import override_settings
 
     from genes.actions.projects import ensure_project
+    from genes.evidence import cache
     from tests.api_client import Api
     from tests.evidence import score
     from tests.factories import make_member
@@ -64,6 +66,7 @@ def main():
         "recommendation": lambda gene: api.get(f"genes/{gene.pk}/recommendation"),
     }
     states = {"unchanged": lambda gene: None, "after a result": lambda gene: score(gene.live_revision, 90)}
+    states["first ever"] = lambda gene: cache._slot.cache_clear()
     print(f"{'':32}{'small':>8}{'large':>8}{'ratio':>8}")
     for name, request in requests.items():
         for state, change in states.items():

@@ -53,6 +53,13 @@ def test_the_queue_shows_the_pick(client_as, second):
     assert "Accept v2" in client.get("/p/default/review/skills/tide-table/").text
 
 
+def test_the_queue_says_when_the_gate_holds_a_revision_or_another_is_the_pick(client_as, gene, second):
+    configure(gene, suite=SUITE, gate=True)
+    revise(gene, "C", parent=second)
+    page = client_as("viewer").get("/p/default/review/").text
+    assert all(text in page for text in ("held by the gate", "v2 is recommended"))
+
+
 def test_accepting_is_only_offered_beside_the_diff_against_live(client_as, second):
     page = client_as("reviewer").get(f"{SKILL}/evolution/?from=0&to=2").text
     assert ("Accept v2" in page, "Review v2" in page) == (False, True)
