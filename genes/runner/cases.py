@@ -60,12 +60,12 @@ def cases_hash(cases: Iterable[Case]) -> str:
 
 
 def without_answers(folder: Folder) -> Folder:
-    """What the skill under test may see: nothing of evals/, and no copy of its cases elsewhere."""
+    """What the skill under test may see: nothing of evals/, and no copy of its cases, even a moved or edited one."""
     answers = folder[CASES_FILE].data if CASES_FILE in folder else None
     return {
         path: file
         for path, file in folder.items()
-        if not path.lower().startswith(CASES_FOLDER) and file.data != answers
+        if not {"evals", "evals.json"} & set(path.lower().split("/")) and file.data != answers
     }
 
 

@@ -7,6 +7,7 @@ from genes.evolver.llm import Client, Transcript, run_agent
 from genes.runner.cases import Case, without_answers
 from genes.runner.grading import Verdict, grade
 from skills.folders import Folder
+from skills.text import UNSTORABLE
 
 
 class Trial(NamedTuple):
@@ -34,7 +35,7 @@ def run_case(client: Client, case: Case, skill: Folder | None) -> Trial:
     work = run_agent(client, case.prompt, skill=skill and without_answers(skill), files=case.files)
     latency_ms, tokens = (time.monotonic() - started) * 1000, client.used.tokens - tokens
     verdicts = grade(client, case, work)
-    return Trial(work.answer, verdicts, _failure_class(work, verdicts), latency_ms, tokens)
+    return Trial(UNSTORABLE.sub("\ufffd", work.answer), verdicts, _failure_class(work, verdicts), latency_ms, tokens)
 
 
 def _failure_class(work: Transcript, verdicts: list[Verdict]) -> str:
