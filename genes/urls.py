@@ -10,6 +10,7 @@ from genes.pages import (
     evidence,
     evolution,
     evolve,
+    experiments,
     files,
     fork,
     home,
@@ -39,6 +40,7 @@ skill_pages = [
     *merge.urlpatterns,
     *fork.urlpatterns,
     *evidence.urlpatterns,
+    *experiments.urlpatterns,
 ]
 project_pages: list[URLPattern | URLResolver] = [
     *skills.urlpatterns,

@@ -1,4 +1,4 @@
-from tests.access.table import G, P, route
+from tests.access.table import SKILL, G, P, form, page, route
 from tests.experimenting import start
 
 ONE = "/experiments/{experiment_id}"
@@ -25,4 +25,8 @@ ROWS = [
         {"outcomes": [{"skill_id": "{skill_id}", "content_hash": "{content_hash}", "success": True}]},
         live,
     ),
+    page("GET", SKILL + "/experiments/", "viewer"),
+    *form(SKILL + "/experiments/new/", "reviewer"),
+    page("GET", SKILL + ONE + "/", "viewer", given=running),
+    *form(SKILL + ONE + "/stop/", "reviewer", running),
 ]
