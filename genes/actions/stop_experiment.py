@@ -50,21 +50,23 @@ def conclude(gene: Gene, reason: str, actor: Actor) -> GeneExperiment:
     details = {"experiment_id": experiment.pk, "name": experiment.name, "verdict": str(result.verdict)}
     record(Event.Kind.STOP_EXPERIMENT, gene, actor, reason, data=details)
     update_gene(gene, experiment=None)
-    if evaluations := [_evaluation(result, arm) for arm in result.arms if arm.variant.samples]:
+    number = gene.experiments.count()
+    if evaluations := [_evaluation(result, arm, number) for arm in result.arms if arm.variant.samples]:
         # Not the reviewer's own results: were the reviewer a trusted submitter, they could set off a selection.
         submitter = Actor("Experiment", f"experiment:{experiment.pk}", Role.EDITOR, gene.project_id)
         record_evaluations(gene=gene, results=evaluations, actor=submitter)
     return experiment
 
 
-def _evaluation(result: Result, arm: ArmResult) -> dict[str, Any]:
+def _evaluation(result: Result, arm: ArmResult, number: int) -> dict[str, Any]:
+    """`number` counts the gene's experiments, and makes each a suite of its own."""
     experiment, variant, verdict = result.experiment, arm.variant, result.verdict
     return {
         "revision": variant.revision,
         "eval_name": experiment.name,
         "evaluator": "experiment",
-        "dataset_ref": f"Experiment: {experiment.name}",
-        "dataset_version": experiment.pk,
+        "dataset_ref": f"experiment {number}",
+        "dataset_version": experiment.name,
         "metric_name": SUCCESS,
         "score": variant.success_rate,
         # Only a sound winner passes, or a policy would recommend a lucky leader.

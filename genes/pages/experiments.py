@@ -32,7 +32,7 @@ from genes.results import experiments_of, find_experiment, result_of
 from skills.access import Role
 
 PER_PAGE = 20
-OFFERED_REVISIONS = 100
+OFFERED_REVISIONS = 30
 STOPPING = (
     "Every subject gets the live revision again, and each arm's result is recorded as an evaluation. "
     "A winner does not go live until you select it."
@@ -47,21 +47,13 @@ class StartForm(ReasonForm):
         """`challenger` is the version that the second arm starts with."""
         super().__init__(data, initial={"expected_selection_id": gene.selection_id})
         self.fields["reason"].widget.attrs.pop("autofocus")
-        usable = gene.revisions.filter(problem="", retirement=None).order_by("-version")
-        offered = (
-            Q(pk__in=usable.values("pk")[:OFFERED_REVISIONS]) | Q(pk=gene.live_revision_id) | Q(version=challenger)
-        )
-        rows = list(usable.filter(offered).values_list("version", "pk", "mutation_reason"))
-        live = next(version for version, pk, _ in rows if pk == gene.live_revision_id)
-        choices = [
-            (version, f"v{version}{' (live)' * (version == live)}: {Truncator(why).chars(70)}")
-            for version, _, why in rows
-        ]
-        challenger = challenger or next((version for version, _ in choices if version != live), None)
-        self.initial |= {"revision_0": live, "revision_1": challenger if challenger != live else None}
+        self.choices = _offered(gene, challenger)
+        live = gene.live_revision.version if gene.live_revision else None
+        others = (version for version in (challenger, *self.choices) if version and version != live)
+        self.initial |= {"revision_0": live, "revision_1": next(others, None)}
         for arm in range(MAX_ARMS):
             self.fields[f"revision_{arm}"] = forms.TypedChoiceField(
-                choices=[("", "None"), *choices], coerce=int, empty_value=None, required=False
+                choices=[("", "None"), *self.choices.items()], coerce=int, empty_value=None, required=False
             )
             self.fields[f"weight_{arm}"] = forms.FloatField(
                 min_value=MIN_WEIGHT, max_value=MAX_WEIGHT, initial=50, required=False
@@ -74,8 +66,8 @@ class StartForm(ReasonForm):
     @property
     def versions(self) -> list[str]:
         """Those now chosen, whether or not the rest of the form is valid."""
-        chosen = ((str(field.value() or ""), field.field) for field, _ in self.arm_rows)
-        return list(dict.fromkeys(value for value, field in chosen if value and field.valid_value(value)))  # type: ignore[attr-defined]
+        chosen, offered = (str(field.value()) for field, _ in self.arm_rows), set(map(str, self.choices))
+        return [version for version in dict.fromkeys(chosen) if version in offered]
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
@@ -84,6 +76,16 @@ class StartForm(ReasonForm):
             if version and weight is None and not self.has_error(f"weight_{arm}"):
                 self.add_error(f"weight_{arm}", "Give a weight.")
         return {**data, "arms": [row for row in rows if row[0]]}
+
+
+def _offered(gene: Gene, challenger: int | None) -> dict[int, str]:
+    """Labels by version, of the newest revisions, the live one and the challenger."""
+    usable = gene.revisions.filter(problem="", retirement=None).order_by("-version")
+    wanted = Q(pk__in=usable.values("pk")[:OFFERED_REVISIONS]) | Q(pk=gene.live_revision_id) | Q(version=challenger)
+    return {
+        version: f"v{version}{' (live)' if pk == gene.live_revision_id else ''}: {Truncator(why).chars(70)}"
+        for version, pk, why in usable.filter(wanted).values_list("version", "pk", "mutation_reason")
+    }
 
 
 @project_page()
