@@ -1,5 +1,6 @@
 """Everything that the evolver asks a model. Each question is small, so that a small model can answer it too."""
 
+import re
 import zlib
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
@@ -11,6 +12,8 @@ from genes.evolver.llm.client import Answer
 
 # Most answers are short, and a small model that rambles is best cut off early. A model that reasons needs the room.
 ROOM, MORE_ROOM, TRIES = 400, 5, 3
+# A page of prose or code compresses by a factor of two or three.
+RAMBLING_RATIO = 4
 IN_LANGUAGE = "Write in the language of the task."
 
 Text = Annotated[str, AfterValidator(lambda text: text.replace("\0", "").replace("\r\n", "\n").strip())]
@@ -133,8 +136,9 @@ def ask(client: Client, question: type[Answer], prompt: str, attempt: int = 0) -
 
 
 def _repeats_itself(text: str) -> bool:
-    """Prose and code shrink to about a third."""
-    return len(zlib.compress(text.encode(errors="replace"))) * 5 < len(text)
+    """Without numbers, counting up is repetition too."""
+    plain = re.sub(r"\d+", "0", text).encode(errors="replace")
+    return len(zlib.compress(plain)) * RAMBLING_RATIO < len(plain)
 
 
 def choose_file(client: Client, purpose: str, paths: Sequence[str], prompt: str) -> str:

@@ -60,7 +60,8 @@ def test_an_invalid_or_truncated_answer_is_refused_and_still_counted(model, clie
 
 
 @pytest.mark.parametrize(
-    ("text", "room"), [("x = 1; " * 200, [400, 400]), ("import sys", [400, 2000]), ("", [400, 2000])]
+    ("text", "room"),
+    [("".join(f"x[{n}] + " for n in range(99)), [400, 400]), ("import sys", [400, 2000]), ("", [400, 2000])],
 )
 def test_an_answer_that_was_cut_off_gets_more_room_unless_it_rambled(model, client, text, room):
     model.script(Script=[Raw(text and '{"python_code": "' + text, "length"), {"python_code": "pass"}])
