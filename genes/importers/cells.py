@@ -1,7 +1,9 @@
 """Numbers and verdicts as people type them in a spreadsheet."""
 
 import re
+import unicodedata
 
+from genes.evidence.metrics import METRICS
 from genes.importers.shapes import LARGEST
 
 PASSED = {"true", "pass", "passed", "yes", "y", "ok", "success", "1", "1.0", "✓"}
@@ -23,7 +25,7 @@ def verdict(cell: str) -> bool | None:
 
 
 def number(cell: str) -> float | None:
-    if (text := cell.casefold()) in NOTHING:
+    if (text := unicodedata.normalize("NFKC", cell).casefold().replace("\u2212", "-")) in NOTHING:
         return None
     digits = re.sub(r"\s", "", text).removesuffix("%").removeprefix("$")
     grouped, decimal = _GROUPED.fullmatch(digits), _DECIMAL_COMMA.fullmatch(digits)
@@ -42,7 +44,15 @@ def amount(cell: str) -> float | None:
 
 
 def count(cell: str) -> int | None:
+    if re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+", cell):
+        raise ValueError("must be a whole number, written without a point")
     value = amount(cell.replace(",", "") if _GROUPED.fullmatch(cell) else cell)
     if value is not None and not value.is_integer():
         raise ValueError("must be a whole number")
     return None if value is None else int(value)
+
+
+def metric(cell: str) -> str:
+    """A known metric under its own name, however it is cased or spaced."""
+    name = re.sub(r"[\W_]+", "_", cell.casefold()).strip("_")
+    return name if name in METRICS else cell

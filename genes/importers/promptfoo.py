@@ -70,10 +70,10 @@ def read_promptfoo(document: dict[str, Any]) -> list[Report]:
     """A report for each pair of prompt and provider, in the order of promptfoo's own columns."""
     output = parse(Output, document, "promptfoo file")
     suite = (output.config and output.config.description) or "promptfoo"
-    reports: dict[tuple[int | None, str], Report] = {}
+    reports: dict[tuple[int | None, str | None], Report] = {}
     for row in sorted(output.results.results, key=lambda row: (row.column or 0, row.index or 0)):
         label = f"{row.provider.label or row.provider.id}: {' '.join((row.prompt.label or '').split())}"
-        if (key := (row.column, label)) not in reports:
+        if (key := (row.column, label if row.column is None else row.provider.id)) not in reports:
             reports[key] = Report("promptfoo", suite, kept(label, 100), ran_at=output.results.timestamp)
         reports[key].samples.append(_sample(row))
     return list(reports.values())

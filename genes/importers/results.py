@@ -39,8 +39,6 @@ def results_of(report: Report, options: Options) -> list[dict[str, Any]]:
     for result in results:
         result.setdefault("eval_name", result["dataset_ref"])
         result["result_summary"] = " ".join(filter(None, [result.get("result_summary"), *notes]))
-        if result.get("threshold") is not None and not _direction(result["metric_name"], result.get("direction", "")):
-            raise Invalid(f"A threshold for {result['metric_name']} needs a “direction”: is higher or lower better?")
     return results
 
 
@@ -52,6 +50,11 @@ def fingerprint(report: Report, results: list[dict[str, Any]]) -> str:
 
 def _direction(metric: str, stated: str) -> str:
     return find_metric(metric, stated).direction
+
+
+def _require_direction(metric: str, stated: str, options: Options) -> None:
+    if options.threshold is not None and not _direction(metric, stated):
+        raise Invalid(f"A threshold for {metric} needs the option “direction”: is higher or lower better?")
 
 
 def _rate(samples: list[Sample], options: Options) -> dict[str, Any]:
@@ -73,6 +76,7 @@ def _mean(scores: list[float], options: Options) -> dict[str, Any]:
             "The rows have a score but no verdict. Say what the scores measure with the option “metric” "
             f"(such as {SUCCESS}), or add a column “passed”."
         )
+    _require_direction(options.metric, options.direction, options)
     return {
         "metric_name": options.metric,
         "direction": options.direction,
@@ -95,6 +99,7 @@ def _stated(rows: list[dict[str, Any]], options: Options) -> list[dict[str, Any]
         if result["metric_name"] == meant and options.direction:
             result["direction"] = options.direction
         if result["metric_name"] == meant and options.threshold is not None:
+            _require_direction(meant, result.get("direction", ""), options)
             result |= {"threshold": options.threshold, "passed": None}
     return results
 

@@ -34,7 +34,7 @@ HEADINGS = {
 # Rows that differ in one of these measured different things, and are never added together.
 SUBJECTS = ("skill", "revision", "revision_id", "version", "commit", "model", "provider", "configuration", "variant")
 COLUMNS = [*(heading for headings in HEADINGS.values() for heading in headings), *SUBJECTS]
-TEXT_FIELDS = ("metric_name", "dataset_ref", "dataset_version", "eval_name", "evaluator", "result_summary")
+TEXT_FIELDS = ("dataset_ref", "dataset_version", "eval_name", "evaluator", "result_summary")
 
 
 class Line:
@@ -106,6 +106,7 @@ def _add_case(report: Report, line: Line) -> None:
 
 def _add_metric(report: Report, line: Line) -> None:
     fields: dict[str, Any] = {name: line.text(name) for name in TEXT_FIELDS} | {
+        "metric_name": line.read("metric_name", cells.metric),
         "direction": line.text("direction").lower(),
         "score": line.score(),
         "threshold": line.read("threshold", cells.number),

@@ -1,9 +1,11 @@
 """One case, run once in a folder of its own and graded. Touches no database."""
 
 import time
+from functools import cache
 from typing import NamedTuple
 
 from genes.evolver.llm import Client, Transcript, run_agent
+from genes.evolver.llm.agent import Step
 from genes.runner.cases import Case, without_answers
 from genes.runner.grading import Verdict, grade
 from skills.folders import Folder
@@ -31,11 +33,20 @@ class Trial(NamedTuple):
 
 def run_case(client: Client, case: Case, skill: Folder | None) -> Trial:
     """`skill=None` runs without one. A provider's fault is raised, as by `Client.ask`, and is never a failed trial."""
+    _load_model_libraries()
     started, tokens = time.monotonic(), client.used.tokens
     work = run_agent(client, case.prompt, skill=skill and without_answers(skill), files=case.files)
     latency_ms, tokens = (time.monotonic() - started) * 1000, client.used.tokens - tokens
     verdicts = grade(client, case, work)
     return Trial(UNSTORABLE.sub("\ufffd", work.answer), verdicts, _failure_class(work, verdicts), latency_ms, tokens)
+
+
+@cache
+def _load_model_libraries() -> None:
+    """This takes seconds, which would count as the latency of whichever side runs first. It sends nothing."""
+    from genes.evolver.llm.provider import Call
+
+    Call(Step, "", "", max_tokens=1, attempt=0)
 
 
 def _failure_class(work: Transcript, verdicts: list[Verdict]) -> str:

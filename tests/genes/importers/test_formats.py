@@ -71,6 +71,12 @@ def test_csv_of_metrics_and_a_threshold_for_one_of_them():
     assert (latency["metric_name"], latency["threshold"]) == ("latency_ms", 500)
 
 
+def test_a_known_metric_is_found_in_any_case_and_a_custom_one_is_kept():
+    results = read("metric,score,threshold\nTask Success Rate,1,\nTone,4,3\n")
+
+    assert [each["metric_name"] for each in results] == ["task_success_rate", "Tone"]
+
+
 def test_a_lower_is_better_rate_counts_the_failures():
     [result] = read("case,passed\na,1\nb,1\nc,1\nd,0\n", metric="false_trigger_rate")
 
@@ -124,6 +130,7 @@ def test_a_file_saved_on_windows_is_the_same_import(text, encoding):
         ("case,passed\na,\n", "Line 2, column passed"),
         ("case,latency_ms\na,1\n", "needs a column"),
         ("metric;score\ncost;1,200\n", "could mean 1200 or 1.200"),
+        ("metric;score;samples\ncost;1;1.000\n", "without a point"),
         ("metric,score\ncost,nan\n", "must be a number"),
         ("metric,score\ncost,1\ncost,2\n", "several rows"),
     ],
