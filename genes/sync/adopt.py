@@ -1,11 +1,10 @@
-from django.db import transaction
-
 from genes.actions.select import Choice, go_live_all
 from genes.evidence.gate import gate_refusal
 from genes.evidence.rules import rules_and_counts
 from genes.models import Gene, GeneRevision
 from skills.access import Actor
 from skills.models import Repository
+from skills.turns import Turns
 
 BATCH = 200
 
@@ -18,8 +17,9 @@ def adopt_skills(repository: Repository) -> int:
         skill__repository=repository, skill__removed_upstream=False, skill__archived=False, selection=None
     )
     gene_ids, adopted = list(undecided.order_by("pk").values_list("pk", flat=True)), 0
+    turns = Turns()
     for start in range(0, len(gene_ids), BATCH):
-        with transaction.atomic():
+        with turns.atomic():
             locked = Gene.objects.select_for_update(no_key=True).filter(pk__in=gene_ids[start : start + BATCH])
             genes = {
                 gene.git_revision_id: gene

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -19,6 +18,7 @@ from skills.models import Blob, Repository, Skill, Snapshot
 from skills.slugs import free_slug
 from skills.store import make_blob, make_snapshot, save_content
 from skills.text import MAX_REASON_LENGTH
+from skills.turns import Turns
 
 SOURCE = "repo"
 BATCH_VERSIONS = 500
@@ -44,6 +44,7 @@ class Writer:
         self._repository, self._result, self._pool, self._dry_run = repository, result, pool, dry_run
         self._kept: set[str] = set()
         self._previewed: dict[str, Gene] = {}
+        self._turns = Turns()
         self._start_batch()
 
     def keep(self, sha256: str, data: bytes) -> None:
@@ -89,7 +90,8 @@ class Writer:
         if self._dry_run:
             self._preview(new)
         elif self._pending or self._blobs:
-            self._store(new)
+            with self._turns.atomic():
+                self._store(new)
         self._count(new)
         self._start_batch()
 
@@ -100,7 +102,6 @@ class Writer:
         self._snapshots: dict[str, Snapshot] = {}
         self._versions = self._files = self._bytes = 0
 
-    @transaction.atomic
     def _store(self, new: list[Known]) -> None:
         old = [known for known in self._pending if known.slug]
         genes = {gene.pk: gene for gene in _genes(old).select_for_update(no_key=True)}
