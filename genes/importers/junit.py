@@ -35,6 +35,8 @@ def read_junit(document: bytes | str) -> list[Report]:
             else:
                 report.skipped += 1
             element.clear()
+    # pytest's outer name is fixed, and would hide the one that its junit_suite_name option sets.
+    names["testsuites"].discard("pytest tests")
     # The outer name comes first: it stays the same when a project gains its second test file.
     report.suite = next((name for found in names.values() if len(found) == 1 for name in found if name), "JUnit")
     return [report]

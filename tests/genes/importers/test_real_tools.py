@@ -41,11 +41,12 @@ CONFIG = {
 
 def test_pytest(tmp_path):
     (tmp_path / "test_tides.py").write_text(TESTS, "utf-8")
-    line = [sys.executable, "-m", "pytest", "--junitxml=results.xml"]
+    line = [sys.executable, "-m", "pytest", "--junitxml=results.xml", "-o", "junit_suite_name=tides"]
     subprocess.run(line, cwd=tmp_path, env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}, capture_output=True)
 
     [result] = results_of(read_report((tmp_path / "results.xml").read_bytes()), Options())
 
+    assert result["dataset_ref"] == "tides"
     assert (result["score"], result["result_summary"]) == (0.4, "2 of 5 passed. 2 skipped.")
     assert result["result_json"]["failure_classes"] == {"AssertionError": 1, "KeyError": 1, "error": 1}
     assert result["result_json"]["cases"][0]["name"] == "test_tides::test_port[<Cork>]"
