@@ -7,7 +7,7 @@ import orjson
 
 from skills.delivery.cache import MB, Cache
 from skills.delivery.catalog import CLOSING, OPENING, catalog_entry
-from skills.delivery.listing import Listed, Listing, batches, with_mains
+from skills.delivery.listing import BATCH, Listed, Listing, batches, with_mains
 
 
 class Piece(NamedTuple):
@@ -16,20 +16,46 @@ class Piece(NamedTuple):
 
 
 _pieces: Cache[Piece] = Cache(32 * MB)
+_stretches: Cache[Piece] = Cache(16 * MB)
 
 
 def context_chunks(listing: Listing) -> Iterator[bytes]:
     catalog = [_inside_string(OPENING)]
     yield b'{"skills":['
-    for number, batch in enumerate(batches(listing.skills)):
-        pieces = _pieces_of(batch)
-        catalog.append(b"".join([piece.catalog for piece in pieces]))
+    parts = _around_arms(listing, listing.shared) if listing.shared else map(_joined, batches(listing.skills))
+    for number, part in enumerate(parts):
+        catalog.append(part.catalog)
         if number:
             yield b","
-        yield b",".join([piece.skill for piece in pieces])
+        yield part.skill
     yield b'],"catalog":"'
     yield from catalog
     yield _inside_string(CLOSING) + b'"}'
+
+
+def _around_arms(listing: Listing, shared: Listing) -> Iterator[Piece]:
+    """The stretches between experiments are the same for every subject, so they are joined once."""
+    start = 0
+    for trials in batches(shared.trials):
+        for trial, arm in zip(trials, _pieces_of([listing.skills[trial.place] for trial in trials]), strict=True):
+            yield from _stretch(shared, start, trial.place)
+            yield arm
+            start = trial.place + 1
+    yield from _stretch(shared, start, len(shared.skills))
+
+
+def _stretch(listing: Listing, start: int, end: int) -> Iterator[Piece]:
+    for first in range(start, end, BATCH):
+        last = min(first + BATCH, end)
+        if not (piece := _stretches.get(key := (listing.project_id, first, last), listing.digest)):
+            piece = _joined(listing.skills[first:last])
+            _stretches.put(key, piece, len(piece.skill) + len(piece.catalog), listing.digest)
+        yield piece
+
+
+def _joined(skills: Sequence[Listed]) -> Piece:
+    pieces = _pieces_of(skills)
+    return Piece(b",".join([piece.skill for piece in pieces]), b"".join([piece.catalog for piece in pieces]))
 
 
 def _pieces_of(skills: Sequence[Listed]) -> list[Piece]:

@@ -17,7 +17,7 @@ from skills.errors import Conflict
 from skills.models import Arm
 from skills.store import Purged
 from tests.experimenting import play, start, stop, subjects_of
-from tests.factories import fresh, make_gene, revise
+from tests.factories import fresh, make_gene, make_live, revise
 
 
 def read(agent, subject="", route="context", **headers):
@@ -64,6 +64,22 @@ def test_only_subjects_of_the_other_arm_see_a_change(project, gene, second, agen
     assert not Arm.objects.exists()
 
 
+def test_a_subjects_context_is_what_selecting_its_arms_would_give(project, agent, monkeypatch):
+    monkeypatch.setattr(context, "BATCH", 2)
+    genes = [make_gene(project, f"skill-{number}") for number in range(8)]
+    experiments = [start(genes[at].live_revision, revise(genes[at], "Other.")) for at in (0, 4, 5)]
+    [subject, *_] = set.intersection(*(set(subjects_of(each, 1, 200)) for each in experiments))
+    read(agent, subject)
+    make_live(revise(genes[2], "Changed meanwhile."))
+
+    given = read(agent, subject).content
+    for experiment in experiments:
+        stop(experiment)
+        make_live(experiment.variants.last().revision)
+
+    assert given == read(agent).content
+
+
 def test_a_subject_gets_its_arms_other_files(experiment, agent):
     [treated] = subjects_of(experiment, 1)
     call = {"name": "read_skill_file", "arguments": {"name": "tide-table", "path": "notes.md"}}
@@ -83,13 +99,13 @@ def test_subjects_cost_no_query_and_no_memory(project, agent, django_assert_num_
     experiments = [start(gene.live_revision, revise(gene, "Other.")) for gene in genes]
     for subject in ["", *(subjects_of(each, arm)[0] for each in experiments for arm in (0, 1))]:
         read(agent, subject)
-    held = answers._bodies.size, context._pieces.size
+    held = answers._bodies.size, context._pieces.size, context._stretches.size
 
     with django_assert_num_queries(60):
         tags = {(each["ETag"], each.content) for each in (read(agent, f"other-{n}") for n in range(60))}
 
     assert len(tags) == len(dict(tags)) == len({content for _, content in tags}) > 10
-    assert (answers._bodies.size, context._pieces.size) == held
+    assert (answers._bodies.size, context._pieces.size, context._stretches.size) == held
 
 
 def test_a_skill_that_is_off_reaches_nobody(gene, experiment, agent):
