@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 from django.db import transaction
 
 from genes.actions.base import event, lock_gene, require_open, require_own
+from genes.actions.stop_experiment import end_any_experiment
 from genes.evidence.gate import gate_refusal
 from genes.evidence.grounds import evidence_for
 from genes.models import Event, Gene, GeneRevision, GeneSelection, Retirement
@@ -90,6 +91,8 @@ def go_live(
 def go_live_all(choices: Sequence[Choice], *, policy: str, reason: str, actor: Actor) -> list[GeneSelection]:
     """Append a selection to each of one project's locked genes, and hand their revisions to the agents."""
     genes = [choice.gene for choice in choices]
+    for gene, revision, *_ in choices:
+        end_any_experiment(gene, f"v{revision.version} went live", actor)
     if replaced := [gene.selection_id for gene in genes if gene.selection_id]:
         run_sql(f"UPDATE genes_geneselection SET active = FALSE WHERE selection_id IN ({marks(replaced)})", *replaced)
     evidence = evidence_for([choice.revision for choice in choices])

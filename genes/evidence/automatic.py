@@ -14,10 +14,9 @@ from genes.evidence.policies import Recommendation
 from genes.evidence.rules import Rules
 from genes.evidence.standings import Entry, Result, Standing, Tally
 from genes.lineage import load_parents
-from genes.models import Event, Gene, GeneEvaluation, GeneRevision, GeneSelection
+from genes.models import Gene, GeneEvaluation, GeneRevision, GeneSelection
 
 MACHINE = "automatic"  # The key under which automatic selection and the guard act.
-EXPERIMENT_ENDS = (Event.Kind.STOP_EXPERIMENT, Event.Kind.SELECT, Event.Kind.ROLLBACK)
 
 
 class Condition(NamedTuple):
@@ -163,8 +162,7 @@ def _way_back(gene: Gene) -> Condition:
     name = "A way back"
     if gene.status == Gene.Status.ARCHIVED or not (live := gene.live_revision):
         return Condition(name, False, "Nothing is live to roll back to; a person makes the first selection.")
-    turns = gene.events.filter(kind__in=(Event.Kind.START_EXPERIMENT, *EXPERIMENT_ENDS)).order_by("-pk")
-    if turns.values_list("kind", flat=True).first() == Event.Kind.START_EXPERIMENT:
+    if gene.experiment_id:
         return Condition(name, False, "An experiment is running, which a selection would end for good.")
     return Condition(name, True, f"A rollback would return to v{live.version}.")
 

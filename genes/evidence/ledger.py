@@ -30,7 +30,8 @@ class Ledger:
         self.rules, self.tally, self.live_id = rules, tally, live_id
         self.entries = {entry.revision_id: entry for entry in entries}
         trials = {entry.revision_id for entry in entries if entry.trial}
-        last = next((result for result in reversed(tally.last.values()) if result.revision_id not in trials), None)
+        recent = (result for result in reversed(tally.last.values()) if result.revision_id not in trials)
+        last = next((result for result in recent if result.repeatable or not rules.project_gate), None)
         self.suite = rules.fixed_suite or (tally.suite_of(last) if last else None)
         self._recommendations: dict[str, Recommendation] = {}
 
@@ -39,7 +40,8 @@ class Ledger:
 
     def suite_for(self, revision_id: str) -> Suite | None:
         """The deciding suite, unless the revision was only evaluated on others."""
-        if revision_id not in self.table(self.suite) and (last := self.tally.last.get(revision_id)):
+        last = self.tally.last.get((revision_id, True)) or self.tally.last.get((revision_id, False))
+        if last and revision_id not in self.table(self.suite):
             return self.tally.suite_of(last)
         return self.suite
 

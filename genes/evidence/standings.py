@@ -43,6 +43,11 @@ class Result(NamedTuple):
         return find_metric(self.metric_name, self.direction)
 
     @property
+    def repeatable(self) -> bool:
+        """Whether a later revision could be measured on the same suite. An experiment's ends with it."""
+        return not self.submitter_key.startswith("experiment:")
+
+    @property
     def shown(self) -> str:
         return self.metric.show(self.score)
 
@@ -113,7 +118,7 @@ class Tally:
 
     def __init__(self, results: Sequence[Result], rules: Rules, after: "Tally | None" = None) -> None:
         self.tables: dict[Dataset, dict[str, Standing]] = {}
-        self.last: dict[str, Result] = {}  # By revision, the one evaluated last at the end.
+        self.last: dict[tuple[str, bool], Result] = {}  # By revision and `repeatable`; the latest comes last.
         self.suites: dict[tuple[str, str, str], None] = {}  # With each metric, counted or not, in order of appearance.
         self.size: int = len(results) + (after.size if after else 0)
         ids = [*(after.ends if after else ()), *(result.evaluation_id for result in results)]
@@ -135,8 +140,8 @@ class Tally:
                 own.add(id(standing))
             standing.latest[result.metric_name] = result
             standing.ever_failed |= result.passed is False
-            self.last.pop(result.revision_id, None)
-            self.last[result.revision_id] = result
+            self.last.pop(key := (result.revision_id, result.repeatable), None)
+            self.last[key] = result
 
     def suite_of(self, result: Result) -> Suite:
         """Its primary metric is the success rate, or else the first one recorded."""

@@ -3,13 +3,13 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from genes.actions.base import record
 from genes.actions.evaluate import record_evaluations
 from genes.actions.rollback import rollback
+from genes.actions.start_experiment import Entrant, start_experiment
 from genes.evidence.automatic import outlook
 from genes.evidence.rules import load_rules
 from genes.jobs import Job
-from genes.models import Event, Run
+from genes.models import Run
 from skills.access import OPERATOR, Actor, user_actor
 from skills.errors import Forbidden
 from tests.evidence import SUITE, configure, live, result, score, token_actor
@@ -93,8 +93,9 @@ def test_it_never_makes_the_first_selection(project, ci):
 
 
 def test_it_does_not_end_an_experiment(gene, ci):
-    record(Event.Kind.START_EXPERIMENT, gene, OPERATOR, "Try both")
-    score(revise(gene, "B"), 99, actor=ci)
+    arms = [Entrant(gene.live_revision), Entrant(revise(gene, "B"))]
+    start_experiment(gene=gene, name="Both", arms=arms, reason="Try both", actor=OPERATOR)
+    score(arms[1].revision, 99, actor=ci)
     assert (live(gene), unmet(gene)) == (1, ["A way back"])
 
 

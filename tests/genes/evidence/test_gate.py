@@ -6,7 +6,7 @@ from genes.actions.rollback import rollback
 from genes.actions.select import select
 from genes.actions.settings import configure_project
 from genes.actions.withdraw import withdraw_evaluation
-from skills.access import OPERATOR
+from skills.access import OPERATOR, Actor
 from skills.errors import Conflict, Forbidden, Invalid
 from tests.api_client import Api
 from tests.evidence import SUITE, configure, live, score, token_actor
@@ -69,6 +69,15 @@ def test_reporting_first_on_an_easy_suite_does_not_hide_a_failure(project, gene)
     score(second, 100, dataset_ref="easy")
     score(second, 10)
     refused(second, "until a reviewer pins")
+
+
+def test_an_experiments_results_do_not_become_the_suite_of_the_projects_gate(project, gene):
+    score(gene.live_revision, 85)
+    score(gene.live_revision, 99, actor=Actor("Experiment", "experiment:1"), dataset_ref="experiment 1")
+    close(project)
+    second = revise(gene, "B")
+    score(second, 90)
+    assert make_live(second).active
 
 
 @pytest.mark.parametrize("policy", ["manual", "best_score", "rollback", "migration", "manual_edit_auto_select"])
