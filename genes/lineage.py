@@ -1,32 +1,43 @@
 """Who descends from whom: within a gene, and through forks."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from genes.merge.ancestry import Base, ancestors, find_base, nearest_common
 from genes.models import Gene, GeneEdge, GeneRevision, Origin
 
-Parents = Mapping[int, Sequence[int]]
 
-
-def load_parents(gene: Gene) -> dict[int, list[int]]:
-    """Each version's parents in this gene, the first parent first."""
-    rows = list(gene.revisions.values_list("pk", "version", "parent_revision"))
-    versions = {pk: version for pk, version, _ in rows}
-    parents = {version: [versions[parent]] if parent else [] for _, version, parent in rows}
-    edges = GeneEdge.objects.filter(child_revision__gene=gene).values_list("child_revision", "parent_revision")
-    for child, parent in edges:
-        if child in versions and parent in versions:
-            parents[versions[child]].append(versions[parent])
+def load_parents(gene: Gene, between: tuple[int, int] | None = None) -> dict[int, list[int]]:
+    """Each version's parents in this gene, the first parent first. `between` limits it to a range of versions."""
+    revisions = gene.revisions.filter(version__range=between) if between else gene.revisions.all()
+    rows = revisions.values_list("version", "parent_revision__version")
+    parents = {version: [parent] if parent else [] for version, parent in rows}
+    edges = GeneEdge.objects.filter(child_revision__in=revisions).order_by("pk")
+    for child, parent, parent_gene in edges.values_list(
+        "child_revision__version", "parent_revision__version", "parent_revision__gene"
+    ):
+        if child in parents and parent_gene == gene.pk:
+            parents[child].append(parent)
     return parents
 
 
-def drops_live(gene: Gene, candidate: GeneRevision, parents: Parents) -> bool:
+def _in_one_line(gene: Gene, one: GeneRevision, other: GeneRevision) -> bool:
+    """Whether either descends from the other, for which only the versions between them matter."""
+    older, newer = sorted((one, other), key=lambda revision: revision.version)
+    # Git's own revisions form one line.
+    if older.pk in (newer.pk, newer.parent_revision_id) or older.origin == newer.origin == Origin.GIT_SYNC:
+        return True
+    between = defaultdict(list, load_parents(gene, (older.version, newer.version)))
+    return older.version in ancestors(between, newer.version)
+
+
+def drops_live(gene: Gene, candidate: GeneRevision, parents: dict[int, list[int]] | None = None) -> bool:
     """Whether the candidate branched off without the live content. Going back to an ancestor is not that."""
     live = gene.live_revision
-    if not live or candidate.version in (behind_live := ancestors(parents, live.version)):
+    if not live or _in_one_line(gene, live, candidate):
         return False
+    parents = parents or load_parents(gene)
+    behind_live = ancestors(parents, live.version)
     same_as_live = set(gene.revisions.filter(snapshot=live.snapshot_id).values_list("version", flat=True))
     # A hotfix that came back through git counts, although it is another revision. What the hotfix reverted to does not.
     since_parting = ancestors(parents, candidate.version) - behind_live

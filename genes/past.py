@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from genes.models import Event, Gene, GeneSelection
-from genes.search import alphabetical
+from genes.models.order import Alphabetical
 from skills.models import Project
 
 Kind = Event.Kind
@@ -23,7 +23,7 @@ class Standing(NamedTuple):
 def selected_by(project: Project, moment: datetime) -> "QuerySet[Gene, str]":
     """The ids of the genes that had a selection."""
     genes = project.genes.filter(Exists(GeneSelection.objects.filter(gene=OuterRef("pk"), selected_at__lte=moment)))
-    return genes.order_by(alphabetical("skill_slug"), "pk").values_list("pk", flat=True)
+    return genes.order_by(Alphabetical("skill_slug"), "pk").values_list("pk", flat=True)
 
 
 def standings(gene_ids: Sequence[str], moment: datetime) -> list[Standing]:

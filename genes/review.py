@@ -9,11 +9,12 @@ from django.db.models.fields.json import KT
 from genes.changes import Hashes, risks_by_pair, summaries
 from genes.diff.comparison import Summary
 from genes.evidence.badges import Badge, badges
-from genes.lineage import drops_live, load_parents
+from genes.lineage import drops_live
 from genes.models import Event, Gene, GeneRevision, Origin
+from genes.models.order import Alphabetical
 from genes.risks.flags import Flag
-from genes.search import alphabetical
 from skills.models import Project
+from skills.models.skill import UNUSUAL
 
 
 @dataclass
@@ -31,34 +32,24 @@ class Item:
 
     @property
     def drops_live(self) -> bool:
-        return loses_live(self.gene, self.new)
-
-
-def loses_live(gene: Gene, candidate: GeneRevision) -> bool:
-    live = gene.live_revision
-    # These two need no look at the tree: git's own revisions form one line.
-    if not live or candidate.parent_revision_id == live.pk or live.origin == candidate.origin == Origin.GIT_SYNC:
-        return False
-    return drops_live(gene, candidate, load_parents(gene))
+        return drops_live(self.gene, self.new)
 
 
 def losing_live(genes: QuerySet[Gene]) -> list[Gene]:
     """Among genes whose waiting revision is git's, those that selecting it may cost a hotfix."""
     edited = genes.filter(live_revision__isnull=False).exclude(live_revision__origin=Origin.GIT_SYNC)
     rows = edited.select_related("live_revision", "waiting_revision")
-    return [gene for gene in rows if gene.waiting_revision and loses_live(gene, gene.waiting_revision)]
+    return [gene for gene in rows if gene.waiting_revision and drops_live(gene, gene.waiting_revision)]
 
 
 def waiting(project: Project) -> QuerySet[Gene]:
     """Newest first, with a commit's skills together."""
     genes = project.genes.filter(waiting_revision__isnull=False)
-    return genes.order_by(
-        "-waiting_revision__created_at", "waiting_revision__commit_sha", alphabetical("skill_slug"), "pk"
-    )
+    return genes.order_by("-waiting_since", "waiting_commit", Alphabetical("skill_slug"), "skill_slug")
 
 
 def from_commit(genes: QuerySet[Gene], sha: str) -> QuerySet[Gene]:
-    return genes.filter(waiting_revision__commit_sha=sha, waiting_revision__origin=Origin.GIT_SYNC)
+    return genes.filter(waiting_commit=sha)
 
 
 def load_items(gene_ids: Sequence[str]) -> list[Item]:
@@ -108,5 +99,6 @@ def troubled(project: Project) -> QuerySet[Gene]:
     removed = Q(~Exists(acknowledged.filter(data__removed=True)), skill__removed_upstream=True)
     unlisted = Q(waiting_revision=None) | ~Q(waiting_revision=F("git_revision"))
     broken = Q(~Q(skill__problem=""), unlisted, ~Exists(acknowledged), git_revision__retirement=None)
-    genes = project.genes.filter(removed | broken, skill__enabled=True, skill__archived=False)
+    suspects = project.skills.filter(UNUSUAL, enabled=True, archived=False)
+    genes = Gene.objects.filter(removed | broken, skill__in=suspects)
     return genes.select_related("skill", "live_revision").defer("skill__content").order_by("skill_slug")

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import regex
-from django.db import connection
-from django.db.models import Case, Func, Q, When
-from django.db.models.functions import Collate, Lower
+from django.db.models import Case, Q, When
 
 from genes.actions.index import fold, searched_texts
 from genes.models import Gene
@@ -32,11 +30,6 @@ def matching(terms: Sequence[str], column: str = "in_content") -> Q:
 def relevance(terms: Sequence[str]) -> Case:
     """Lowest for a match in the name, then for one in the description."""
     return Case(When(matching(terms, "in_name"), then=0), When(matching(terms, "in_description"), then=1), default=2)
-
-
-def alphabetical(field: str) -> Func:
-    """The same order on both databases, whatever their locale."""
-    return Lower(Collate(field, "C" if connection.vendor == "postgresql" else "BINARY"))
 
 
 def excerpts(genes: Sequence[Gene], terms: Sequence[str]) -> dict[str, Excerpt]:

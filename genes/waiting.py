@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from django.db import connection
 
+from skills.bulk import marks
+
 BATCH = 500
 
 # The newest tip that differs from what is live, was never selected and is not retired.
 # SQL, because it runs after every write, and the ORM takes longer to build it than the database to answer.
-WAITING = """(
-    SELECT tip.revision_id FROM genes_generevision tip
+_TIP = """(
+    SELECT {} FROM genes_generevision tip
     WHERE tip.gene_id = genes_gene.gene_id AND genes_gene.status <> 'archived' AND NOT tip.trial
     AND tip.content_hash <> COALESCE(
         (SELECT content_hash FROM genes_generevision WHERE revision_id = genes_gene.live_revision_id), '')
@@ -21,6 +23,17 @@ WAITING = """(
     AND NOT EXISTS (SELECT 1 FROM genes_retirement WHERE revision_id = tip.revision_id)
     ORDER BY tip.version DESC LIMIT 1
 )"""
+# Each of the gene's columns, and what it holds.
+_COLUMNS = {
+    "waiting_revision_id": "tip.revision_id",
+    "waiting_since": "tip.created_at",
+    "waiting_commit": "CASE WHEN tip.origin = 'git_sync' THEN tip.commit_sha ELSE '' END",
+}
+_REFRESH = f"UPDATE genes_gene SET ({', '.join(_COLUMNS)}) = {_TIP.format(', '.join(_COLUMNS.values()))}"
+IS_OUTDATED = " OR ".join(
+    f"COALESCE(CAST(genes_gene.{column} AS TEXT), '-') <> COALESCE(CAST({_TIP.format(value)} AS TEXT), '-')"
+    for column, value in _COLUMNS.items()
+)
 
 
 def refresh_waiting(gene_ids: Sequence[str]) -> dict[str, str | None]:
@@ -30,9 +43,7 @@ def refresh_waiting(gene_ids: Sequence[str]) -> dict[str, str | None]:
         for start in range(0, len(gene_ids), BATCH):
             batch = gene_ids[start : start + BATCH]
             cursor.execute(
-                f"UPDATE genes_gene SET waiting_revision_id = {WAITING} "
-                f"WHERE gene_id IN ({', '.join(['%s'] * len(batch))}) RETURNING gene_id, waiting_revision_id",
-                list(batch),
+                f"{_REFRESH} WHERE gene_id IN ({marks(batch)}) RETURNING gene_id, waiting_revision_id", list(batch)
             )
             waiting.update(cursor.fetchall())
     return waiting

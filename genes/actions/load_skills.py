@@ -1,6 +1,6 @@
 """Loads the rows of a `project_skill` export: all of them, or none."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -8,46 +8,54 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef
 
 from genes.actions.create_skill import taken_slugs
-from genes.actions.migrate import BATCH, begin_histories, main_entry, store_contents
+from genes.actions.migrate import Content, begin_histories
 from genes.actions.projects import ensure_project
 from genes.legacy import refuse_faults
 from genes.models import Event, GeneRevision, Origin
 from skills.access import Actor, Role
 from skills.errors import Forbidden
-from skills.folders import snapshot_hash
-from skills.frontmatter import read_manifest
+from skills.frontmatter import Manifest
 from skills.models import Project, Skill
 from skills.slugs import free_slug
 from skills.tables import Row
 
 
 @transaction.atomic
-def load_skills(*, rows: Sequence[Row], project_slug: str, actor: Actor) -> list[Skill]:
+def load_skills(
+    *,
+    rows: Sequence[Row],
+    contents: Sequence[Content],
+    project_slug: str,
+    actor: Actor,
+    on_stored: Callable[[int], object],
+) -> list[Skill]:
     """Make each row a live skill with its gene. Returns the new skills; a row that was loaded before is skipped."""
     if not (actor.is_operator and actor.has(Role.OWNER)):
         raise Forbidden("Only the operator can load skills, since rows name their own projects.")
     projects = _projects(list(dict.fromkeys(row.values.get("project_uuid") for row in rows)), project_slug)
     locked = sorted(set(projects.values()), key=lambda project: project.slug)
     taken = {project.pk: taken_slugs(project) for project in locked}
-    skills = [_skill(row.values, projects[row.values.get("project_uuid")]) for row in rows]
+    skills = [
+        _skill(row.values, content.manifest, projects[row.values.get("project_uuid")])
+        for row, content in zip(rows, contents, strict=True)
+    ]
     earlier = _first_revisions(locked)
     used_ids = set(Skill.objects.values_list("pk", flat=True))
 
     new, faults = [], list(_repeats(rows, skills))
-    for (line, values), skill in zip(rows, skills, strict=True):
+    for (line, values), skill, content in zip(rows, skills, contents, strict=True):
         if first := earlier.get((skill.project_id, skill.slug)):
-            if changed := _differences(skill, first, values):
+            if changed := _differences(content, first, values):
                 faults.append(f"Line {line}: {skill.slug} was migrated before with another {', '.join(changed)}.")
         elif skill.slug.casefold() in taken[skill.project_id]:
             faults.append(f"Line {line}: slug: project {skill.project.slug} already has a skill {skill.slug!r}.")
         elif skill.pk in used_ids:
             faults.append(f"Line {line}: id: {skill.pk!r} already belongs to another skill.")
         else:
-            new.append(skill)
+            new.append((skill, content))
     refuse_faults(faults)
-    store_contents(new)
-    begin_histories(Skill.objects.bulk_create(new, batch_size=BATCH), actor)
-    return new
+    begin_histories(new, actor, on_stored)
+    return [skill for skill, _ in new]
 
 
 def _projects(uuids: list[UUID | None], slug: str) -> dict[UUID | None, Project]:
@@ -65,13 +73,11 @@ def _projects(uuids: list[UUID | None], slug: str) -> dict[UUID | None, Project]
     return {uuid: projects[uuid] if uuid else ensure_project(slug=slug) for uuid in uuids}
 
 
-def _skill(values: dict[str, Any], project: Project) -> Skill:
+def _skill(values: dict[str, Any], manifest: Manifest, project: Project) -> Skill:
     """A column that the file lacks comes from the frontmatter or the model's default."""
     fields = {column: value for column, value in values.items() if value or column not in ("id", "name", "source")}
     fields.pop("project_uuid", None)
-    if not fields.keys() >= {"name", "description", "metadata"}:
-        manifest = read_manifest(fields["content"].encode(), fields["slug"])
-        fields = {"name": manifest.name, "description": manifest.description, "metadata": manifest.metadata} | fields
+    fields = {"name": manifest.name, "description": manifest.description, "metadata": manifest.metadata} | fields
     return Skill(project=project, **fields)
 
 
@@ -98,9 +104,9 @@ def _first_revisions(projects: Sequence[Project]) -> dict[tuple[UUID, str], dict
     return {(first["project"], first["skill_slug"]): dict(first) for first in firsts}
 
 
-def _differences(skill: Skill, first: dict[str, Any], values: dict[str, Any]) -> list[str]:
+def _differences(content: Content, first: dict[str, Any], values: dict[str, Any]) -> list[str]:
     given = {column: value for column, value in values.items() if value != ""}
-    given["content"] = snapshot_hash([main_entry(skill)])
+    given["content"] = content.snapshot.pk
     if first["switched"]:
         given.pop("enabled", None)
     return [column for column, value in given.items() if column in first and first[column] != value]

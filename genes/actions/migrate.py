@@ -1,6 +1,7 @@
 """Gives skills that were live before they had a gene their gene, first revision and selection."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import OuterRef
@@ -8,11 +9,12 @@ from django.db.models import OuterRef
 from genes.legacy import check_content, check_slug, refuse_faults
 from genes.models import Event, Gene, GeneRevision, GeneSelection, Origin
 from skills.access import Actor, Role
+from skills.bulk import insert_rows
 from skills.errors import Refused
-from skills.folders import MAIN_FILE, Entry, File, entry_for, git_blob_id
-from skills.frontmatter import read_manifest
+from skills.folders import MAIN_FILE, File, entry_for, git_blob_id
+from skills.frontmatter import Manifest, read_manifest
 from skills.live import Live, count_decision, materialise
-from skills.models import Project, Skill
+from skills.models import Blob, Project, Skill, Snapshot
 from skills.store import make_blob, make_snapshot, save_content
 
 POLICY = "migration"
@@ -20,8 +22,18 @@ REASON = "Initial gene selection from existing project_skill"
 BATCH = 500
 
 
-def main_entry(skill: Skill) -> Entry:
-    return entry_for(MAIN_FILE, File(skill.content.encode()))
+class Content(NamedTuple):
+    """A SKILL.md as a folder of one file. Making it is the slow part, and needs no lock."""
+
+    blob: Blob
+    snapshot: Snapshot
+    git_id: str
+    manifest: Manifest
+
+
+def read_content(slug: str, text: str) -> Content:
+    entry = entry_for(MAIN_FILE, File(data := text.encode()))
+    return Content(make_blob(entry.sha256, data), make_snapshot([entry]), git_blob_id(data), read_manifest(data, slug))
 
 
 @transaction.atomic
@@ -38,47 +50,41 @@ def give_genes(*, actor: Actor, skill_id: str | None = None) -> list[Skill]:
         except Refused as refusal:
             faults.append(f"Skill {skill.pk} in {skill.project.slug}: {refusal}")
     refuse_faults(faults)
-    store_contents(skills)
-    for first in begin_histories(skills, actor):
+    for first in begin_histories([(skill, read_content(skill.slug, skill.content)) for skill in skills], actor):
         materialise([Live(first.skill_id, first.snapshot, first.name, first.description, first.metadata)])
     return skills
 
 
-def store_contents(skills: Sequence[Skill]) -> None:
-    """Store each skill's content as a folder of one file, and set its `snapshot` without saving it."""
-    for start in range(0, len(skills), BATCH):
-        blobs, snapshots = [], []
-        for skill in skills[start : start + BATCH]:
-            entry = main_entry(skill)
-            blobs.append(make_blob(entry.sha256, skill.content.encode()))
-            snapshots.append(make_snapshot([entry]))
-            skill.snapshot = skill.snapshot or snapshots[-1]
-        save_content(blobs, snapshots)
+def begin_histories(
+    skills: Sequence[tuple[Skill, Content]], actor: Actor, on_stored: Callable[[int], object] = lambda count: None
+) -> list[GeneRevision]:
+    """Store each content as its skill's selected revision 1, and the skill if it is new.
 
-
-def begin_histories(skills: Sequence[Skill], actor: Actor) -> list[GeneRevision]:
-    """Make each skill's snapshot its selected revision 1. The caller holds the projects' locks."""
+    The caller holds the projects' locks.
+    """
     revisions: list[GeneRevision] = []
     active = GeneSelection.objects.filter(gene=OuterRef("pk"), active=True)
     for start in range(0, len(skills), BATCH):
-        histories = (_history(skill, actor) for skill in skills[start : start + BATCH])
-        genes, first, selections, events = zip(*histories, strict=True)
-        Gene.objects.bulk_create(genes)
-        revisions += GeneRevision.objects.bulk_create(first)
-        GeneSelection.objects.bulk_create(selections)
-        Event.objects.bulk_create(events)
+        batch = skills[start : start + BATCH]
+        save_content([content.blob for _, content in batch], [content.snapshot for _, content in batch])
+        for skill, content in batch:
+            skill.snapshot = skill.snapshot or content.snapshot
+        genes, first, selections, events = zip(*(_history(*pair, actor) for pair in batch), strict=True)
+        for rows in ([skill for skill, _ in batch if skill._state.adding], genes, first, selections, events):
+            insert_rows(rows)
+        revisions += first
         # Set last: while any reference dangles, SQLite scans the unindexed referring tables on every insert.
         Gene.objects.filter(pk__in=[gene.pk for gene in genes]).update(
             selection=active.values("pk"), live_revision=active.values("selected_revision")
         )
-    for project_id in sorted({skill.project_id for skill in skills}):
+        on_stored(len(batch))
+    for project_id in sorted({skill.project_id for skill, _ in skills}):
         count_decision(project_id)
     return revisions
 
 
-def _history(skill: Skill, actor: Actor) -> tuple[Gene, GeneRevision, GeneSelection, Event]:
-    data = skill.content.encode()
-    manifest = read_manifest(data, skill.slug)
+def _history(skill: Skill, content: Content, actor: Actor) -> tuple[Gene, GeneRevision, GeneSelection, Event]:
+    manifest = content.manifest
     own = {
         "skill_id": skill.pk,
         "skill_slug": skill.slug,
@@ -93,7 +99,7 @@ def _history(skill: Skill, actor: Actor) -> tuple[Gene, GeneRevision, GeneSelect
         origin=Origin.MIGRATION,
         source=skill.source,
         commit_sha=skill.commit_sha,
-        blob_hash=skill.blob_hash or git_blob_id(data),
+        blob_hash=skill.blob_hash or content.git_id,
         snapshot=skill.snapshot,
         mutation_reason="Migrated from an existing project_skill",
         created_by=actor.name,

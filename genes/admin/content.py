@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django.contrib import admin
@@ -57,8 +58,17 @@ class Live(admin.SimpleListFilter):
         return queryset.filter(pk__in=Skill.objects.values("snapshot")) if self.value() else queryset
 
 
+class HashedAdmin(TableAdmin):
+    def named(self, rows: QuerySet, term: str) -> QuerySet:
+        """The hashes that start with the term, as a range that the key's index serves."""
+        start = term.lower()
+        if not re.fullmatch("[0-9a-f]{1,64}", start):
+            return rows.none()
+        return rows.filter(pk__range=(start.ljust(64, "0"), start.ljust(64, "f")))
+
+
 @admin.register(Blob, site=site)
-class BlobAdmin(TableAdmin):
+class BlobAdmin(HashedAdmin):
     list_filter = [Purged]
     search_fields = ["^sha256"]
     search_help_text = "The start of a SHA-256. A revision's page links to the blob of each of its files."
@@ -70,7 +80,7 @@ class BlobAdmin(TableAdmin):
 
 
 @admin.register(Snapshot, site=site)
-class SnapshotAdmin(TableAdmin):
+class SnapshotAdmin(HashedAdmin):
     list_filter = [Live]
     search_fields = ["^content_hash"]
     readonly_fields = ["blobs"]

@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
+from genes.models.order import Alphabetical
 from skills.models import Project, Skill
 from skills.models.base import id_field
 
@@ -14,7 +15,7 @@ class Gene(models.Model):
         ARCHIVED = "archived"
 
     gene_id = id_field()
-    project = models.ForeignKey(Project, models.PROTECT, related_name="genes", db_column="project_uuid")
+    project = models.ForeignKey(Project, models.PROTECT, related_name="genes", db_column="project_uuid", db_index=False)
     skill = models.OneToOneField(Skill, models.PROTECT, related_name="gene")
     skill_slug = models.TextField()
     # Those of the live revision; until there is one, those of the newest.
@@ -36,6 +37,9 @@ class Gene(models.Model):
     waiting_revision = models.ForeignKey(
         "GeneRevision", models.PROTECT, null=True, blank=True, related_name="+", db_index=False
     )
+    # The waiting revision's time and, if it is git's, its commit: the queue is read from one index.
+    waiting_since = models.DateTimeField(null=True, blank=True)
+    waiting_commit = models.TextField(null=True, blank=True)  # noqa: DJ001
     git_revision = models.ForeignKey(
         "GeneRevision", models.PROTECT, null=True, blank=True, related_name="+", db_index=False
     )
@@ -48,8 +52,15 @@ class Gene(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "skill_slug"], name="one_gene_per_slug")]
         indexes = [
             models.Index(fields=["project", "updated_at"], name="genes_by_change"),
+            models.Index(fields=["project", "status"], name="genes_by_status"),
+            models.Index("project", Alphabetical("name"), "gene_id", "status", name="genes_by_name"),
+            models.Index("project", Alphabetical("skill_slug"), "gene_id", name="genes_by_slug"),
             models.Index(
-                fields=["project", "waiting_revision"],
+                "project",
+                models.F("waiting_since").desc(),
+                "waiting_commit",
+                Alphabetical("skill_slug"),
+                "skill_slug",
                 condition=models.Q(waiting_revision__isnull=False),
                 name="genes_waiting",
             ),

@@ -5,9 +5,8 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Func, IntegerField, OuterRef, QuerySet, Subquery
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -17,7 +16,7 @@ from django.views.decorators.http import require_POST
 
 from genes.actions.projects import ensure_project
 from genes.models import Gene
-from genes.pages.base import PageRequest
+from genes.pages.base import PageRequest, projects_of
 from genes.pages.forms import submit
 from genes.pages.repositories import SourceForm, connect_and_scan
 from skills.access import Actor, Role, user_actor
@@ -50,7 +49,7 @@ class ProjectForm(forms.Form):
 @login_required
 @never_cache
 def home(request: PageRequest) -> HttpResponse:
-    visible = list(_visible_to(request.user)[:2])
+    visible = list(projects_of(request.user, Role.VIEWER)[:2])
     # With nothing but the sample, an administrator's next step is on the list.
     if len(visible) == 1 and not (visible[0].is_sample and request.user.is_superuser):
         return redirect(visible[0])
@@ -95,16 +94,17 @@ def _administrator(request: PageRequest) -> Actor:
     return user_actor(request.user)
 
 
-def _visible_to(user: User) -> QuerySet[Project]:
-    if user.is_superuser:
-        return Project.objects.all()
-    return Project.objects.filter(pk__in=user.memberships.exclude(role=Role.AGENT).values("project"))
+def _count(genes: QuerySet[Gene]) -> Subquery:
+    """Each count reads an index of its own, where a join would read every gene."""
+    return Subquery(
+        genes.filter(project=OuterRef("pk")).values(count=Func(template="COUNT(*)", output_field=IntegerField()))
+    )
 
 
 def _list(request: PageRequest, form: SourceForm, status: int = 200) -> HttpResponse:
-    visible = _visible_to(request.user).annotate(
-        skill_count=Count("genes", filter=~Q(genes__status=Gene.Status.ARCHIVED)),
-        waiting=Count("genes__waiting_revision"),
+    visible = projects_of(request.user, Role.VIEWER).annotate(
+        skill_count=_count(Gene.objects.exclude(status=Gene.Status.ARCHIVED)),
+        waiting=_count(Gene.objects.filter(waiting_revision__isnull=False)),
     )
     rows = sorted(visible, key=lambda project: (project.is_sample, project.name.casefold()))
     context: dict[str, Any] = {"projects": rows, "has_sample": any(project.is_sample for project in rows)}

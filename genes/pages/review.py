@@ -1,10 +1,10 @@
 """The review queue."""
 
-from collections import Counter
 from itertools import groupby
 from typing import Any
 
 from django.core.paginator import Paginator
+from django.db.models import Count
 from django.http import HttpResponse
 from django.urls import path
 
@@ -19,15 +19,16 @@ MAX_TROUBLED = 20
 
 @project_page()
 def queue(request: PageRequest) -> HttpResponse:
-    rows = list(waiting(request.project).values_list("pk", "waiting_revision__commit_sha"))
-    page = Paginator([pk for pk, _ in rows], PER_PAGE).get_page(request.GET.get("page"))
+    genes = waiting(request.project)
+    page = Paginator(genes.values_list("pk", flat=True), PER_PAGE).get_page(request.GET.get("page"))
     context: dict[str, Any] = items_context(request, page)
     if request.htmx and "flags" in request.GET:
         return show(request, "review/late_flags.html", context)
-    per_commit = Counter(commit for _, commit in rows)
+    shown = genes.filter(waiting_commit__in={item.commit for item in context["items"]}).order_by()
+    per_commit = dict(shown.values_list("waiting_commit").annotate(skills=Count("*")))
     groups = groupby(context["items"], key=lambda item: (item.commit, item.commit or item.new.pk))
     context |= {
-        "groups": [(commit, per_commit[commit] if commit else 1, list(items)) for (commit, _), items in groups],
+        "groups": [(commit, per_commit.get(commit, 1) if commit else 1, list(items)) for (commit, _), items in groups],
         "troubled": Paginator(troubled(request.project), MAX_TROUBLED).get_page(request.GET.get("troubled")),
         "failing": list(request.project.repositories.filter(connected=True).exclude(last_error="").order_by("pk")),
     }

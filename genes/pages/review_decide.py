@@ -13,11 +13,12 @@ from django.shortcuts import redirect
 from django.urls import path, reverse
 
 from genes.actions.review import REJECT, SELECT, Seen, acknowledge, decide
-from genes.models import Gene, Origin
+from genes.lineage import drops_live
+from genes.models import Gene
 from genes.pages.base import PageRequest, find_gene, project_page, show
 from genes.pages.forms import ReasonForm, submit
 from genes.pages.review_items import items_context
-from genes.review import from_commit, loses_live, losing_live, waiting
+from genes.review import from_commit, losing_live, waiting
 from skills.access import Role
 
 LISTED_AT_ONCE = 100
@@ -54,8 +55,7 @@ def _submit(request: PageRequest) -> tuple[VerdictForm, int | None]:
 @project_page(post=Role.REVIEWER)
 def item(request: PageRequest, gene: Gene) -> HttpResponse:
     project, slug = request.project, gene.skill_slug
-    rows = list(waiting(project).values_list("skill_slug", "waiting_revision__commit_sha"))
-    slugs = [waiting_slug for waiting_slug, _ in rows]
+    slugs = list(waiting(project).values_list("skill_slug", flat=True))
     place = slugs.index(slug) + 1 if slug in slugs else 0
     following = slugs[place:] + slugs[: max(place - 1, 0)]
     form, status = _submit(request)
@@ -68,8 +68,8 @@ def item(request: PageRequest, gene: Gene) -> HttpResponse:
         "gene": gene,
         "old": gene.live_revision,
         "new": new,
-        "drops_live": new and loses_live(gene, new),
-        "in_commit": sum(sha == new.commit_sha for _, sha in rows) if new and new.origin == Origin.GIT_SYNC else 0,
+        "drops_live": new and drops_live(gene, new),
+        "in_commit": from_commit(waiting(project), gene.waiting_commit).count() if gene.waiting_commit else 0,
         "form": form,
         "seen": _seen([Seen(new.pk, gene.selection_id)] if new else []),
         "place": place,

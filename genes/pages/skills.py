@@ -10,25 +10,34 @@ from django.urls import path
 
 from genes.actions.index import refresh_index
 from genes.models import Gene
+from genes.models.order import Alphabetical
 from genes.pages.base import PageRequest, project_page, show, wants_part
 from genes.pages.filters import FilterForm
-from genes.search import alphabetical, excerpts, matching, relevance, search_terms
-from skills.models import Project
+from genes.search import excerpts, matching, relevance, search_terms
+from skills.models import Project, Skill
+from skills.models.skill import UNUSUAL
 
 PER_PAGE = 30
 MAX_QUERY_LENGTH = 200
 
 ARCHIVED = Q(status=Gene.Status.ARCHIVED)
-IN_GIT_AND_LIVE = Q(live_revision__isnull=False, git_revision__isnull=False, skill__removed_upstream=False)
+# A list of the few such skills, where a join would read every skill's row.
+OFF, BROKEN, REMOVED = (
+    Q(skill__in=Skill.objects.filter(UNUSUAL, state))
+    for state in (Q(enabled=False), ~Q(problem=""), Q(removed_upstream=True))
+)
+LIVE = Q(live_revision__isnull=False)
+IN_GIT_AND_LIVE = LIVE & Q(git_revision__isnull=False) & ~REMOVED
+DIFFERS = ~Q(live_revision=F("git_revision")) & ~Q(live_revision__snapshot=F("git_revision__snapshot"))
 STATES = {
     "": ("Any state", Q()),
-    "live": ("Live", Q(live_revision__isnull=False, skill__enabled=True)),
+    "live": ("Live", LIVE & ~OFF),
     "waiting": ("Waiting for review", Q(waiting_revision__isnull=False)),
     "not-live": ("Not live", Q(live_revision=None)),
-    "off": ("Switched off", Q(skill__enabled=False)),
-    "differs": ("Live differs from git", IN_GIT_AND_LIVE & ~Q(live_revision__snapshot=F("git_revision__snapshot"))),
-    "broken": ("Broken in git", ~Q(skill__problem="")),
-    "removed": ("Removed upstream", Q(skill__removed_upstream=True)),
+    "off": ("Switched off", OFF),
+    "differs": ("Live differs from git", IN_GIT_AND_LIVE & DIFFERS),
+    "broken": ("Broken in git", BROKEN),
+    "removed": ("Removed upstream", REMOVED),
     "deprecated": ("Deprecated", Q(status=Gene.Status.DEPRECATED)),
     "archived": ("Archived", ARCHIVED),
 }
@@ -84,7 +93,7 @@ def _find(project: Project, chosen: dict[str, Any], terms: list[str], number: st
     if owner := chosen.get("owner"):
         genes = genes.filter(owner=owner)
     first = [relevance(terms)] if terms and "sort" not in chosen else SORTS[chosen.get("sort", "")][1]
-    ids = genes.order_by(*first, alphabetical("name"), "pk").values_list("pk", flat=True)
+    ids = genes.order_by(*first, Alphabetical("name"), "pk").values_list("pk", flat=True)
     if not terms:
         return Paginator(ids, PER_PAGE).get_page(number)
     refresh_index(project.pk)

@@ -8,8 +8,8 @@ from django.utils.safestring import SafeString, mark_safe
 from genes.changes import Summary, summaries
 from genes.evidence.badges import Badge, badges
 from genes.lanes import LaneRow, lay_out
-from genes.lineage import Parents
-from genes.models import Gene, GeneRevision
+from genes.lineage import load_parents
+from genes.models import Gene, GeneEdge, GeneRevision
 
 WINDOW = 20
 LEFT, LANE_WIDTH, NODE_Y, COLOURS = 20, 14, 23, 4
@@ -42,11 +42,12 @@ def top_for(gene: Gene, version: int) -> int:
     return gene.latest_version - (gene.latest_version - version) // WINDOW * WINDOW
 
 
-def load_window(gene: Gene, top: int, parents: Parents) -> Window:
+def load_window(gene: Gene, top: int) -> Window:
     bottom = max(1, top - WINDOW + 1)
     shown = gene.revisions.filter(version__range=(bottom, top)).order_by("-version")
     revisions = list(shown.select_related("retirement").defer("description", "metadata", "warnings"))
-    awaited = {parent for child, above in parents.items() if child > top for parent in above if bottom <= parent <= top}
+    parents = load_parents(gene, (bottom, top))
+    awaited = _awaited(gene, revisions) if top < gene.latest_version else set()
     layout = lay_out(((r.version, parents[r.version]) for r in revisions), sorted(awaited, reverse=True))
     pairs = [(before, r.content_hash) for before, r in zip(_parent_hashes(revisions), revisions, strict=True)]
     sizes, first, marks = summaries(pairs), _first_versions(gene, revisions), badges(revisions)
@@ -64,6 +65,18 @@ def load_window(gene: Gene, top: int, parents: Parents) -> Window:
     widest = max(lane for row in layout for lane in (row.lane, *row.arriving, *row.passing, *row.leaving))
     newer = min(gene.latest_version, top + WINDOW) if top < gene.latest_version else None
     return Window(rows, top, bottom, newer, bottom - 1 or None, _x(widest) + 10)
+
+
+def _awaited(gene: Gene, revisions: list[GeneRevision]) -> set[int]:
+    """The versions among these, newest first, that have a child above them."""
+    # By gene only afterwards: as a condition, it would make SQLite read all of the gene's revisions.
+    children = GeneRevision.objects.filter(parent_revision__in=revisions)
+    joins = GeneEdge.objects.filter(parent_revision__in=revisions)
+    links = [
+        *children.values_list("parent_revision__version", "gene", "version"),
+        *joins.values_list("parent_revision__version", "child_revision__gene", "child_revision__version"),
+    ]
+    return {parent for parent, owner, child in links if owner == gene.pk and child > revisions[0].version}
 
 
 def _parent_hashes(revisions: list[GeneRevision]) -> list[str | None]:

@@ -12,6 +12,7 @@ from genes.sync.plan import Known, make_plan
 from genes.sync.position import is_current, rules_mark
 from genes.sync.result import Problem, Progress, SyncResult
 from genes.sync.writer import Writer
+from genes.tasks.search import index_if_many
 from skills.git.contents import read_versions
 from skills.git.objects import read_sizes
 from skills.git.patterns import path_filter
@@ -45,6 +46,8 @@ class Run:
         if not is_current(repository, head):
             self._import(git, head, complete)
         self.result.commit = head
+        if not self.dry_run:
+            index_if_many(repository.project_id, len(self.result.added))
 
     def _import(self, git: Git, head: str, complete: bool) -> int:
         """Returns how many of the skills that it read are usable."""

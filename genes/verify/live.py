@@ -3,13 +3,13 @@
 import hashlib
 from collections.abc import Iterator
 
-from django.db.models import Exists, F, OuterRef, Q, Subquery
+from django.db.models import BooleanField, Exists, F, OuterRef, Q, Subquery
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Coalesce
 
 from genes.models import Event, Gene, GeneRevision, GeneSelection, Origin
 from genes.verify.base import Rules, broken, differs
-from genes.waiting import WAITING
+from genes.waiting import IS_OUTDATED
 from skills.models import Skill, Snapshot
 
 
@@ -42,9 +42,7 @@ def check_genes() -> Iterator[str]:
 
 
 def check_waiting() -> Iterator[str]:
-    return _broken_genes(
-        {"waiting_revision is not the tip that waits": differs("waiting_revision", RawSQL(WAITING, []))}
-    )
+    return _broken_genes({"waiting_revision is not the tip that waits": RawSQL(IS_OUTDATED, [], BooleanField())})
 
 
 def check_skills() -> Iterator[str]:

@@ -16,6 +16,7 @@ from skills.admin import columns
 from skills.admin.sites import site
 
 ROWS_COUNTED_AHEAD = 10_000
+FEW_MATCHES = 500
 
 
 class NearPaginator(Paginator):
@@ -69,6 +70,20 @@ class TableAdmin(admin.ModelAdmin):
         light = [field.name for field in columns.shown_fields(self.model) if not columns.is_bulky(field)]
         rows = super().get_queryset(request).only(*light)
         return rows.prefetch_related(*self.prefetch)
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
+        if not (term := search_term.strip()):
+            return queryset, False
+        if (named := self.named(queryset, term)) is not None:
+            return named, False
+        found, repeats = super().get_search_results(request, queryset, term)
+        # Few matches mean that the whole table is read. With their keys, counting and paging need not read it again.
+        keys = list(found.prefetch_related(None).order_by().values_list("pk", flat=True)[: FEW_MATCHES + 1])
+        return (found, repeats) if len(keys) > FEW_MATCHES else (queryset.filter(pk__in=keys), False)
+
+    def named(self, rows: QuerySet, term: str) -> QuerySet | None:
+        """The rows that an index finds for this term. With None, the term is looked for in `search_fields`."""
+        return None
 
     def get_paginator(self, request: HttpRequest, queryset: QuerySet, per_page: int, *_: Any, **__: Any) -> Paginator:
         paginator, page = NearPaginator(queryset, per_page), request.GET.get("p", "")

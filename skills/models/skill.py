@@ -7,6 +7,9 @@ from skills.models.fields import FoldedSlug
 from skills.models.project import Project
 from skills.models.repository import Repository
 
+# Few skills are, so an index holds just those. SQLite uses it only for a query that repeats this condition.
+UNUSUAL = models.Q(enabled=False) | models.Q(removed_upstream=True) | ~models.Q(problem="")
+
 
 class Skill(models.Model):
     """What agents execute."""
@@ -42,6 +45,7 @@ class Skill(models.Model):
         indexes = [
             models.Index(fields=["project", "folded_slug"], name="skills_by_folded_slug"),
             models.Index(fields=["project", "created_at", "id"], name="skills_by_age"),
+            models.Index(fields=["project"], condition=UNUSUAL, name="unusual_skills"),
         ]
 
     def __str__(self) -> str:

@@ -6,10 +6,12 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.db import transaction
 from django.template.defaultfilters import pluralize
+from tqdm import tqdm
 
 from genes.actions.load_skills import load_skills
-from genes.actions.migrate import give_genes
+from genes.actions.migrate import give_genes, read_content
 from genes.legacy import Export, read_export
+from genes.tasks.search import index_if_many
 from skills.access import OPERATOR
 from skills.commands import SkillgeneCommand, add_project_option
 from skills.errors import Invalid
@@ -25,9 +27,18 @@ class Command(SkillgeneCommand):
 
     def run(self, **options: Any) -> None:
         export = read_export(_read(options["file"])) if options["file"] is not None else Export([], [])
-        with transaction.atomic():
+        reading = tqdm(export.rows, "Reading", unit=" rows", disable=None, leave=False)
+        contents = [read_content(row.values["slug"], row.values["content"]) for row in reading]
+        storing = tqdm(desc="Storing", total=len(contents), unit=" rows", disable=None, leave=False)
+        with storing, transaction.atomic():
             found = give_genes(actor=OPERATOR)
-            loaded = load_skills(rows=export.rows, project_slug=options["project"], actor=OPERATOR)
+            loaded = load_skills(
+                rows=export.rows,
+                contents=contents,
+                project_slug=options["project"],
+                actor=OPERATOR,
+                on_stored=storing.update,
+            )
             transaction.set_rollback(options["dry_run"])
 
         if export.other_columns:
@@ -35,6 +46,8 @@ class Command(SkillgeneCommand):
         verb = "Would migrate" if options["dry_run"] else "Migrated"
         for project, count in Counter(skill.project for skill in [*found, *loaded]).items():
             self.stdout.write(f"{verb} {count:,} skill{pluralize(count)} into project {project.slug}.")
+            if not options["dry_run"]:
+                index_if_many(project.pk, count)
         if before := len(export.rows) - len(loaded):
             self.stdout.write(f"{before:,} row{pluralize(before, ' was,s were')} migrated before.")
         elif not (found or loaded):

@@ -2,7 +2,7 @@ import pytest
 
 from genes.actions.fork import fork
 from genes.actions.merge import Unresolved, merge, plan_merge
-from genes.lineage import drops_live, load_parents, merge_target
+from genes.lineage import drops_live, merge_target
 from genes.merge.conflicts import Take, Typed
 from genes.models import Origin
 from skills.access import OPERATOR
@@ -56,7 +56,7 @@ def test_a_merge_has_both_parents_and_waits_for_review(commit):
     assert (merged.origin, merged.parent_revision) == (Origin.MERGE, fix)
     assert (edge.parent_revision, edge.edge_type, edge.mutation_reason) == (moved, "merge", "Join")
     assert (gene.waiting_revision, context()) == (merged, before)
-    assert not drops_live(gene, merged, load_parents(gene))
+    assert not drops_live(gene, merged)
 
 
 def test_a_second_merge_neither_repeats_nor_undoes_the_first(commit):
@@ -85,7 +85,7 @@ def test_a_hotfix_that_reverts_is_not_dropped_without_a_warning(commit):
     fix, moved = hotfix(steps()), commit(steps("bad", "moved"))
     gene = fresh(fix.gene)
 
-    assert drops_live(gene, moved, load_parents(gene))
+    assert drops_live(gene, moved)
     assert says(join(fix, moved), steps(end="moved"))
 
 
