@@ -3,32 +3,24 @@
 python -m tests.benchmarks.delivery [SKILLS ...]
 """
 
-import json
-import random
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
 
 import httpx
 import psutil
 
 from tests.server import Server
 
-WORDS = Path(__file__).read_text().split()
+GENERATE = [sys.executable, "-m", "tests.benchmarks.large", "--revisions=1", "--evaluations=0", "--size=8500"]
 LOAD = {
     "jsonrpc": "2.0",
     "id": 1,
     "method": "tools/call",
     "params": {"name": "load_skill", "arguments": {"name": "s0"}},
 }
-
-
-def skill_row(number):
-    words = random.Random(number).choices(WORDS, k=1200)
-    head = f"---\nname: s{number}\ndescription: {'Use this for one kind of task. ' * 8}\n---\n"
-    return {"slug": f"s{number}", "content": (head + " ".join(words))[:8500]}
 
 
 def measure(server, skills):
@@ -62,6 +54,5 @@ def measure(server, skills):
 if __name__ == "__main__":
     for count in map(int, sys.argv[1:] or [200, 10_000]):
         with tempfile.TemporaryDirectory() as folder, Server(folder) as running:
-            Path(folder, "rows.json").write_text(json.dumps([skill_row(number) for number in range(count)]))
-            running.run("migrate_skills", "rows.json")
+            subprocess.run([*GENERATE, str(count)], env=running.env, check=True)
             measure(running, count)
