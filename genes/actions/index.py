@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from uuid import UUID
 
-from django.db import transaction
 from django.db.models import F, Q, TextField, Value
 from django.db.models.functions import Concat
 
@@ -12,6 +11,7 @@ from genes.models import Gene, GeneRevision, SearchText
 from skills.bulk import insert_rows
 from skills.models import Blob
 from skills.store import read_blobs
+from skills.turns import Turns
 
 BATCH = 200
 STATE = Concat("live_revision", Value(":"), "waiting_revision", Value(":"), "latest_version", output_field=TextField())
@@ -43,25 +43,26 @@ def refresh_index(project_id: UUID) -> None:
     outdated = Gene.objects.filter(project=project_id).annotate(state=STATE)
     outdated = outdated.filter(Q(search_text=None) | ~Q(search_text__state=F("state")))
     gene_ids = sorted(outdated.values_list("pk", flat=True))
+    turns = Turns()
     for start in range(0, len(gene_ids), BATCH):
-        _refresh(gene_ids[start : start + BATCH])
+        _refresh(gene_ids[start : start + BATCH], turns)
 
 
-def _refresh(gene_ids: list[str]) -> None:
+def _refresh(gene_ids: list[str], turns: Turns) -> None:
     """The slow part holds no lock, so reviewers can write meanwhile."""
     genes, purged = Gene.objects.filter(pk__in=gene_ids), Blob.objects.filter(data__isnull=True)
     purges = purged.count()
     read = list(genes.annotate(state=STATE))
     texts = searched_texts(read)
     rows = [_row(gene, gene.state, texts[gene.pk]) for gene in read]
-    with transaction.atomic():
+    with turns.atomic():
         list(genes.order_by("pk").select_for_update(no_key=True).values_list("pk"))
         # Words that a purge has just erased must not be written back.
         if purged.count() == purges:
             SearchText.objects.filter(gene__in=gene_ids).delete()
             insert_rows(rows)
             return
-    _refresh(gene_ids)
+    _refresh(gene_ids, turns)
 
 
 def _row(gene: Gene, state: str, texts: list[tuple[GeneRevision, str]]) -> SearchText:

@@ -2,6 +2,7 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
+import genes.models.order
 import skills.models.base
 
 
@@ -37,10 +38,13 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("latest_version", models.PositiveIntegerField(default=0)),
+                ("waiting_since", models.DateTimeField(blank=True, null=True)),
+                ("waiting_commit", models.TextField(blank=True, null=True)),
                 (
                     "project",
                     models.ForeignKey(
                         db_column="project_uuid",
+                        db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="genes",
                         to="skills.project",
@@ -785,9 +789,36 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="gene",
+            index=models.Index(fields=["project", "status"], name="genes_by_status"),
+        ),
+        migrations.AddIndex(
+            model_name="gene",
             index=models.Index(
+                models.F("project"),
+                genes.models.order.Alphabetical("name"),
+                models.F("gene_id"),
+                models.F("status"),
+                name="genes_by_name",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="gene",
+            index=models.Index(
+                models.F("project"),
+                genes.models.order.Alphabetical("skill_slug"),
+                models.F("gene_id"),
+                name="genes_by_slug",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="gene",
+            index=models.Index(
+                models.F("project"),
+                models.OrderBy(models.F("waiting_since"), descending=True),
+                models.F("waiting_commit"),
+                genes.models.order.Alphabetical("skill_slug"),
+                models.F("skill_slug"),
                 condition=models.Q(("waiting_revision__isnull", False)),
-                fields=["project", "waiting_revision"],
                 name="genes_waiting",
             ),
         ),

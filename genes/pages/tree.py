@@ -9,7 +9,8 @@ from genes.changes import Summary, summaries
 from genes.evidence.badges import Badge, badges
 from genes.lanes import LaneRow, lay_out
 from genes.lineage import load_parents
-from genes.models import Gene, GeneEdge, GeneRevision
+from genes.models import Gene, GeneEdge, GeneRevision, Usage
+from genes.results import usage_of
 
 WINDOW = 20
 LEFT, LANE_WIDTH, NODE_Y, COLOURS = 20, 14, 23, 4
@@ -25,6 +26,7 @@ class Row:
     size: Summary
     same_as: int | None
     badges: list[Badge]
+    usage: Usage | None
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ def load_window(gene: Gene, top: int) -> Window:
     layout = lay_out(((r.version, parents[r.version]) for r in revisions), sorted(awaited, reverse=True))
     pairs = [(before, r.content_hash) for before, r in zip(_parent_hashes(revisions), revisions, strict=True)]
     sizes, first, marks = summaries(pairs), _first_versions(gene, revisions), badges(revisions)
+    usage = usage_of(gene, revisions)
     rows = [
         Row(
             revision=revision,
@@ -59,6 +62,7 @@ def load_window(gene: Gene, top: int) -> Window:
             size=sizes[pair],
             same_as=version if (version := first[revision.content_hash]) < revision.version else None,
             badges=marks.get(revision.pk, []),
+            usage=usage.get(revision.content_hash),
         )
         for revision, lanes, pair in zip(revisions, layout, pairs, strict=True)
     ]

@@ -346,6 +346,19 @@ class Migration(migrations.Migration):
             model_name="skill",
             index=models.Index(fields=["project", "created_at", "id"], name="skills_by_age"),
         ),
+        migrations.AddIndex(
+            model_name="skill",
+            index=models.Index(
+                condition=models.Q(
+                    ("enabled", False),
+                    ("removed_upstream", True),
+                    models.Q(("problem", ""), _negated=True),
+                    _connector="OR",
+                ),
+                fields=["project"],
+                name="unusual_skills",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="skill",
             constraint=models.UniqueConstraint(fields=("project", "slug"), name="one_slug_per_project"),
