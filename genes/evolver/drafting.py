@@ -97,8 +97,9 @@ class Drafter:
             raise Unusable(f"7. {path} is not UTF-8, so an edit would damage it.")
         failure = [f"It failed: {diagnosis.evidence}", f"Plan: {diagnosis.plan}", *notes]
         if path.endswith(".py") and len(text) <= SHORT_SCRIPT:
-            # Shown its own code, a small model copies it. So every other retry starts from the requirements alone.
-            prompt = self._prompt([] if attempt % 2 else [f"The code now:\n{text}", *failure])
+            # Shown its own code, a small model copies it. So every other retry of a new skill starts afresh.
+            afresh = attempt % 2 and not self.request.start_id
+            prompt = self._prompt([] if afresh else [f"The code now:\n{text}", *failure])
             after = document.same_endings(self._write_script(prompt, attempt), before)
         else:
             prompt = self._prompt([f"The file {path}:\n{text}", *failure])

@@ -123,7 +123,7 @@ def _unasserted(draft: Folder, checks: Sequence[Check]) -> Iterator[str]:
 
 def _change(draft: Folder, context: Context) -> Iterator[str]:
     old, new = _substance(context.base), _substance(draft)
-    if any(new == _substance(earlier) for earlier in context.tried):
+    if any(_gist(new) == _gist(_substance(earlier)) for earlier in context.tried):
         yield "This is the same as a draft that already failed. Try another way."
     changed = _compare(old, new)
     if context.target:
@@ -152,6 +152,11 @@ def _special_cased(check: Check, old: Folder, new: Folder, script: str) -> bool:
 
 def _substance(folder: Folder) -> Folder:
     return document.with_text(folder, document.without_tests(document.text_of(folder)).strip()) if folder else {}
+
+
+def _gist(folder: Folder) -> dict[str, list[bytes]]:
+    """Each file without its blank lines and trailing space."""
+    return {path: [line.rstrip() for line in file.data.splitlines() if line.strip()] for path, file in folder.items()}
 
 
 def _compare(old: Folder, new: Folder) -> Comparison:

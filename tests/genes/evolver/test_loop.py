@@ -124,7 +124,7 @@ def test_failed_self_checks_use_no_round_and_have_their_own_limit(model):
 
 
 def test_a_repeated_draft_is_not_run_again(model):
-    model.script(Function=code(WRONG))
+    model.script(Function=code("import math\n" + WRONG, "import math \n\n" + WRONG))
     report = evolve(*DOUBLE)
     assert (report["stop"], report["rounds"], len(model.prompts("Function"))) == ("self_check", 1, 6)
 
