@@ -50,7 +50,7 @@ class StartForm(ReasonForm):
         self.choices = _offered(gene, challenger)
         live = gene.live_revision.version if gene.live_revision else None
         others = (version for version in (challenger, *self.choices) if version and version != live)
-        self.initial |= {"revision_0": live, "revision_1": next(others, None)}
+        self.initial.update(revision_0=live, revision_1=next(others, None))
         for arm in range(MAX_ARMS):
             self.fields[f"revision_{arm}"] = forms.TypedChoiceField(
                 choices=[("", "None"), *self.choices.items()], coerce=int, empty_value=None, required=False
