@@ -3,20 +3,19 @@
 python -m tests.benchmarks.experiments [simulation] [context] [page]
 """
 
-import json
 import random
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
 
 import httpx
 
 from genes.evidence.statistics import Rate, Verdict, compare_rates
 from genes.experiments.sequential import Count, split_is_off, winner
 from skills.delivery.split import Split
-from tests.benchmarks.delivery import skill_row
+from tests.benchmarks.delivery import GENERATE
 from tests.server import Server
 
 RUNS, LOOK_EVERY = 1000, 10
@@ -72,8 +71,7 @@ def simulation():
 
 class Project:
     def __init__(self, server):
-        Path(server.folder, "rows.json").write_text(json.dumps([skill_row(number) for number in range(SKILLS)]))
-        server.run("migrate_skills", "rows.json")
+        subprocess.run([*GENERATE, str(SKILLS)], env=server.env, check=True, stdout=subprocess.DEVNULL)
         token = server.run("create_token", "bench", "--role", "owner").strip()
         self.http = httpx.Client(base_url=server.url, headers={"Authorization": f"Bearer {token}"}, timeout=600)
         self.root = "/projects/" + self.http.get("/projects").json()["items"][0]["project_uuid"]
