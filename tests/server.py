@@ -24,6 +24,14 @@ import psycopg
 ROOT = Path(__file__).resolve().parent.parent
 MANAGE = (sys.executable, str(ROOT / "manage.py"))
 PATIENCE = 120
+# For `shell -c`: prints the session cookie of a new administrator.
+SIGN_IN = """
+from django.contrib.auth.models import User
+from django.test import Client
+client = Client()
+client.force_login(User.objects.create_superuser("admin"))
+print(client.cookies["sessionid"].value)
+"""
 
 
 def wait_until(condition, what, seconds=PATIENCE):

@@ -15,17 +15,10 @@ from playwright.sync_api import sync_playwright
 
 from tests.browser.conftest import BROWSERS, FLAGS, WIDE
 from tests.gitrepo import GitRepo, skill_md
-from tests.server import Server
+from tests.server import SIGN_IN, Server
 
 RUNS = 7
 WORDS = "read check run the a schema suite invoice plan before after unless empty report gaps then stop retry".split()  # noqa: SIM905
-SIGN_IN = """
-from django.contrib.auth.models import User
-from django.test import Client
-client = Client()
-client.force_login(User.objects.create_superuser("admin"))
-print(client.cookies["sessionid"].value)
-"""
 # Runs before the page's own scripts, and notes the first frame that follows the first changed row.
 WATCH = """
 window.shown = new Promise((resolve) => {

@@ -3,7 +3,7 @@
     python -m tests.benchmarks.peers [--quick] [--only NAME]... [--venvs DIR] [--json FILE]
 
 `mlflow` is MLflow's prompt registry, `mlflow-skills` its skill registry. A peer that is missing from
-the folder of virtual environments is installed there first.
+the folder of virtual environments is installed there first, and so is this checkout, each time.
 """
 
 import argparse
@@ -36,17 +36,25 @@ FIGURES = [
     ("Select, ms", lambda result: result["switch_live"]["p50_ms"], min),
     ("Revisions a second, 1 writer", lambda result: result["ingest_versions_per_s"], max),
     ("Revisions a second, 8 writers", lambda result: result["concurrent_writers"]["versions_per_s"], max),
+    (
+        "Import, revisions a second",
+        lambda result: result.get("import_versions_per_s", result["ingest_versions_per_s"]),
+        max,
+    ),
+    ("Diff visible, ms", lambda result: result["diff"].get("p50_ms"), min),
+    ("Diff page, kB", lambda result: result["diff"].get("kb"), min),
     ("First start, s", lambda result: result["first_start_s"], min),
     ("Restart, s", lambda result: result["restart_s"], min),
     ("Memory (PSS), MiB", lambda result: result["memory_mib"]["pss"], min),
+    ("Installed size, MiB", lambda result: result["installed_mib"], min),
 ]
 
 
 def environment(name, folder):
-    if name == "skillgene":
-        return Path(sys.prefix)
     kind, venv = PEERS[name], folder / name.partition("-")[0]
-    if not any(venv.glob(f"lib/python*/site-packages/{kind.package.replace('-', '_')}-*.dist-info")):
+    if kind is Skillgene or not any(
+        venv.glob(f"lib/python*/site-packages/{kind.package.replace('-', '_')}-*.dist-info")
+    ):
         print(f"Installing {kind.package} into {venv}", file=sys.stderr)
         subprocess.run([sys.executable, "-m", "venv", venv], check=True)
         subprocess.run([venv / "bin" / "python", "-m", "pip", "install", "--quiet", *kind.requirements], check=True)
@@ -58,9 +66,9 @@ def table(results):
     yield ["", *results, *(["against the best"] if compares else [])]
     for label, read, best in FIGURES:
         figures = {name: read(result) for name, result in results.items()}
-        cells = [label, *(f"{figure:g}" for figure in figures.values())]
-        if compares:
-            ours, theirs = figures.pop("skillgene"), best(figures.values())
+        cells = [label, *(f"{figure:g}" if figure else "-" for figure in figures.values())]
+        if compares and sum(map(bool, figures.values())) > 1:
+            ours, theirs = figures.pop("skillgene"), best(filter(None, figures.values()))
             cells.append(f"{theirs / ours if best is min else ours / theirs:.1f}x")
         yield cells
     writers = [result["concurrent_writers"] for result in results.values()]

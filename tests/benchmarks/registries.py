@@ -6,11 +6,13 @@ import subprocess
 import tarfile
 from collections.abc import Callable
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
 import httpx
 
-from tests.server import ROOT
+from tests.gitrepo import GitRepo
+from tests.server import ROOT, SIGN_IN
 
 
 class Peer:
@@ -25,6 +27,8 @@ class Peer:
     promote: Callable[..., None]  # (name, version)
     live: Callable[..., str]  # (name) -> text
     history: Callable[..., list[str]]  # (name, limit) -> versions, newest first
+    open_diff: Callable[..., None] | None = None  # (page, name, version): compare it with the one before
+    cookies: dict[str, str] = {}
 
     def __init__(self, port: int) -> None:
         self.http = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=30, trust_env=False)
@@ -42,6 +46,9 @@ class Peer:
 
     def bulk_live(self) -> dict[str, str] | None:
         """Return every live text without a request per skill, where the product can."""
+
+    def import_seconds(self, corpus: dict[str, list[str]], folder: Path) -> float | None:
+        """Time importing the versions from a git repository, start-up included, where the product can."""
 
 
 class MlflowPrompts(Peer):
@@ -96,6 +103,10 @@ class MlflowPrompts(Peer):
             groups.setdefault(model["aliases"][0]["version"], []).append(repr(model["name"]))
         filters = [f" AND version_number = {v} AND name IN ({','.join(names)})" for v, names in groups.items()]
         return {v["name"]: self.text(v) for where in filters for v in self.search("model-versions", where)}
+
+    def open_diff(self, page: Any, name: str, version: str) -> None:
+        page.goto(f"/#/prompts/{name}", wait_until="commit")
+        page.get_by_text("Compare", exact=True).first.dispatch_event("click")
 
 
 class MlflowSkills(Peer):
@@ -163,22 +174,32 @@ class Phoenix(Peer):
         nodes = [e["node"] for e in self.call("POST", "/graphql", json={"query": query})["data"]["prompts"]["edges"]]
         return {n["name"]: n["version"]["template"]["messages"][0]["content"][0]["text"]["text"] for n in nodes}
 
+    def open_diff(self, page: Any, name: str, version: str) -> None:
+        prompts = self.call("GET", "/v1/prompts?limit=1000")["data"]
+        prompt = next(prompt["id"] for prompt in prompts if prompt["name"] == name)
+        page.goto(f"/prompts/{prompt}/versions/{version}", wait_until="commit")
+        page.get_by_text("Diff", exact=True).first.click()
+
 
 class Skillgene(Peer):
-    """This checkout, with its default settings and every request's token checked."""
+    """This checkout, installed, with its default settings and every request's token checked."""
 
     package, health = "skillgene", "/healthz"
-    args = [str(ROOT / "manage.py"), "serve", "--port", "{port}", "--workers", "2"]
+    requirements = [str(ROOT)]
+    args = ["-m", "skillgene", "serve", "--port", "{port}", "--workers", "2"]
     env = ["SKILLGENE_DATA_DIR={home}/data"]
 
     def sign_in(self, python: Path, env: dict[str, str]) -> None:
         if "Authorization" not in self.http.headers:
-            command = [str(python), self.args[0], "create_token", "benchmark", "--role", "reviewer"]
-            self.http.headers["Authorization"] = (
-                f"Bearer {subprocess.check_output(command, env=env, text=True).strip()}"
-            )
+            self.python, self.environment = python, env
+            self.http.headers["Authorization"] = f"Bearer {self.run('create_token', 'benchmark', '--role', 'reviewer')}"
+            self.cookies = {"sessionid": self.run("shell", "-v0", "-c", SIGN_IN)}
             self.project = f"/projects/{self.call('GET', '/projects')['items'][0]['project_uuid']}"
             self.skills: dict[str, dict[str, str]] = {}
+
+    def run(self, *words: str, data: Path | None = None) -> str:
+        env = self.environment | ({"SKILLGENE_DATA_DIR": str(data)} if data else {})
+        return subprocess.check_output([self.python, "-m", "skillgene", *words], env=env, text=True).strip()
 
     def gene(self, name: str) -> str:
         return f"{self.project}/genes/{self.skills[name]['gene_id']}"
@@ -202,3 +223,19 @@ class Skillgene(Peer):
 
     def bulk_live(self) -> dict[str, str]:
         return {skill["slug"]: skill["content"] for skill in self.call("GET", f"{self.project}/context")["skills"]}
+
+    def open_diff(self, page: Any, name: str, version: str) -> None:
+        page.goto(f"/p/default/skills/{name}/evolution/?from=1&to=2", wait_until="commit")
+
+    def import_seconds(self, corpus: dict[str, list[str]], folder: Path) -> float:
+        repo = GitRepo(folder)
+        for texts in zip(*corpus.values(), strict=True):
+            repo.commit({f"{name}/SKILL.md": text for name, text in zip(corpus, texts, strict=True)})
+        repo.git("gc", "--quiet")
+        # Into a database of its own: the server's already holds this content, which would save the writes.
+        self.run("migrate", data=folder / ".data")
+        start = perf_counter()
+        report = self.run("sync_skills", "--json", str(repo), data=folder / ".data")
+        seconds = perf_counter() - start
+        assert json.loads(report)["repositories"][0]["revisions_created"] == sum(map(len, corpus.values()))
+        return seconds

@@ -23,6 +23,7 @@ from typing import Any
 import httpx
 import psutil
 
+from tests.benchmarks.browsing import time_diff
 from tests.benchmarks.registries import Peer
 from tests.benchmarks.texts import skill_versions
 
@@ -77,7 +78,7 @@ def timed(action: Callable[[], object], wanted: object, count: int = 1) -> dict[
     return {"p50_ms": median_low(times), **tail}
 
 
-def workloads(peer: Peer, pool: ThreadPoolExecutor, quick: bool) -> dict[str, Any]:
+def workloads(peer: Peer, pool: ThreadPoolExecutor, quick: bool, home: Path) -> dict[str, Any]:
     skills, depth, reads, seconds, writes = (20, 60, 100, 2, 40) if quick else (200, 500, 1000, 8, 200)
     corpus = {f"skill-{i}": skill_versions(i, 5) for i in range(skills)}
     out: dict[str, Any] = {"corpus": hashlib.sha256(json.dumps(corpus).encode()).hexdigest()[:12]}
@@ -109,6 +110,8 @@ def workloads(peer: Peer, pool: ThreadPoolExecutor, quick: bool) -> dict[str, An
     fetch, start = partial(peer.live, "skill-0"), perf_counter()
     ids = {name: ingest(name, texts) for name, texts in corpus.items()}
     out["ingest_versions_per_s"] = round(skills * 5 / (perf_counter() - start), 1)
+    if seconds_by_sync := peer.import_seconds(corpus, home / "repository"):
+        out["import_versions_per_s"] = round(skills * 5 / seconds_by_sync, 1)
 
     for i, name in enumerate(corpus):
         peer.promote(name, ids[name][i % 5])
@@ -161,10 +164,9 @@ def benchmark(kind: type[Peer], venv: Path, quick: bool = False) -> dict[str, An
     out |= {"cores": os.cpu_count(), "load_before": round(os.getloadavg()[0], 2)}
     with tempfile.TemporaryDirectory() as home, ThreadPoolExecutor(CLIENTS) as pool, peer.http:
         with serving(peer, venv, Path(home)) as (pid, out["first_start_s"]):
-            out |= workloads(peer, pool, quick) | {"memory_mib": memory(pid)}
+            out |= workloads(peer, pool, quick, Path(home)) | {"memory_mib": memory(pid)}
+            out["diff"] = time_diff(peer) if peer.open_diff else {}
         with serving(peer, venv, Path(home)) as (_, out["restart_s"]):
             timed(partial(peer.live, "skill-1"), skill_versions(1, 2)[1])
-    if peer.package not in versions:  # Run from a checkout, whose environment also holds the development tools.
-        return out
     size = sum(f.stat().st_size for f in site.rglob("*") if f.is_file() and f.suffix != ".pyc")
     return out | {"installed_mib": size >> 20, "installed_packages": len(versions)}
