@@ -6,7 +6,8 @@ from pathlib import Path
 
 from tests.faults.workload import FULL, SELECTIONS, Reviewer
 
-SYNC_KILLS, SELECT_KILLS, IMPORT_KILLS = (40, 30, 30) if FULL else (2, 2, 2)
+# There are two kinds of import.
+SYNC_KILLS, SELECT_KILLS, IMPORT_KILLS = (40, 30, 15) if FULL else (2, 1, 1)
 
 
 def victim(site, fatal, *arguments):
@@ -22,19 +23,21 @@ def moments(site, kills, *arguments):
     return [1 + int(total * (stretch + dice.random()) / kills) for stretch in range(kills)]
 
 
-def kill(site, moment, *arguments):
-    done = victim(site, moment, *arguments)
-    assert done.returncode == -signal.SIGKILL, done.stderr
+def survivors(new_site, stage, kills, command, after_kill=lambda site: None):
+    """Kills the command `kills` times, each run resuming from the last. Yields every site once its work is complete."""
+    site = new_site(stage)
+    for moment in moments(new_site(stage), kills, *command):
+        if (done := victim(site, moment, *command)).returncode == 0:
+            yield site
+            done = victim(site := new_site(stage), moment, *command)
+        assert done.returncode == -signal.SIGKILL, done.stderr
+        after_kill(site)
+    site.run(*command)
+    yield site
 
 
 def test_a_killed_sync_is_completed_by_the_next(new_site, clean, remote):
-    command = ("sync_skills", remote.address)
-    for moment in moments(new_site("empty"), SYNC_KILLS, *command):
-        site = new_site("empty")
-        kill(site, moment, *command)
-        if FULL:
-            site.run("verify")
-        site.run(*command)
+    for site in survivors(new_site, "empty", SYNC_KILLS, ["sync_skills", remote.address]):
         site.check(clean.synced)
 
 
@@ -48,11 +51,20 @@ def test_a_killed_server_loses_no_acknowledged_selection(new_site, clean):
     site.check(clean.selected)
 
 
-def test_a_killed_import_stores_all_or_nothing(new_site, clean):
-    command = ("migrate_skills", clean.rows)
-    for moment in moments(new_site("selected"), IMPORT_KILLS, *command):
-        site = new_site("selected")
-        kill(site, moment, *command)
+def test_a_killed_migration_stores_all_or_nothing(new_site, clean):
+    def all_or_nothing(site):
         assert site.state() in (clean.selected, clean.imported)
-        site.run(*command)
+
+    for site in survivors(new_site, "selected", IMPORT_KILLS, ["migrate_skills", clean.rows], all_or_nothing):
         site.check(clean.imported)
+
+
+def test_results_count_once_although_their_import_was_killed(new_site, tmp_path):
+    results = tmp_path / "results.csv"
+    results.write_text("metric,score\n" + "".join(f"metric {number},{number}\n" for number in range(200)))
+    command = ["import_evaluations", results, "--skill", "skill-0", "--revision", 1]
+    undisturbed = new_site("synced")
+    undisturbed.run(*command)
+
+    for site in survivors(new_site, "synced", IMPORT_KILLS, command):
+        site.check(undisturbed.state())

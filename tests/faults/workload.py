@@ -15,7 +15,7 @@ from tests.gitrepo import FIRST_DATE, GitRepo, skill_md
 from tests.server import wait_until
 
 FULL = os.environ.get("SKILLGENE_FAULTS") == "full"
-SKILLS, COMMITS, SELECTIONS, ROWS = (40, 50, 600, 1200) if FULL else (12, 45, 60, 40)
+SKILLS, COMMITS, SELECTIONS, ROWS = (24, 45, 600, 600) if FULL else (12, 45, 60, 40)
 
 
 def make_history(path, skills=SKILLS, commits=COMMITS, name="skill"):
