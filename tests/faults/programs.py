@@ -32,6 +32,11 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 class Postgres:
     def __init__(self):
         self.pg_ctl, self.user = need("pg_ctl"), None
@@ -87,8 +92,7 @@ def nginx(folder, site, port):
 
     def listening():
         assert process.poll() is None, log.read_text()
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
+        return is_listening(port)
 
     try:
         wait_until(listening, "nginx")
@@ -111,11 +115,12 @@ def small_disk(folder, megabytes):
 
 
 @contextmanager
-def filled(disk):
+def filled(disk, spare=0):
     assert disk.is_mount()
     with (disk / "ballast").open("wb", buffering=0) as ballast, suppress(OSError):
         while True:
             ballast.write(bytes(1 << 20))
+    os.truncate(disk / "ballast", (disk / "ballast").stat().st_size - spare)
     try:
         yield
     finally:

@@ -5,11 +5,13 @@ import re
 import signal
 import sqlite3
 from contextlib import closing, suppress
+from urllib.parse import urlsplit
 
 import httpx
 import psycopg
 
-from tests.server import PATIENCE, Server
+from tests.faults.programs import is_listening
+from tests.server import PATIENCE, Server, wait_until
 
 REVISION = "genes_generevision r"
 # All that two runs of the same work have in common. Ids and the times of decisions differ.
@@ -73,11 +75,12 @@ class Site(Server):
         assert post_form(http, path, username="root", password1=password, password2=password).status_code == 302
 
     def kill(self):
-        """SIGKILL for every process, as in a power cut."""
-        for pid in [self.process.pid, *self.children()][::-1]:
+        """SIGKILL for every process."""
+        for pid in [self.process.pid, *self.children()]:
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
         self.process.wait()
+        wait_until(lambda: not is_listening(urlsplit(self.url).port), "the port to be free")
 
     def refusal(self, *arguments):
         """The first line that a failing command prints. None may be part of a traceback or of a longer message."""

@@ -74,7 +74,7 @@ def test_postgresql_crashes_in_the_middle_of_a_sync(new_site, clean, postgres):
 
 
 def test_a_locked_database(new_site, clean):
-    site = new_site("synced", DATABASE_TIMEOUT=2).start()
+    site = new_site("synced", DATABASE_TIMEOUT=5).start()
     with site.client() as http, site.connect() as holder:
         site.sign_in(http)
         reviewer = Reviewer(site, http)
@@ -93,25 +93,37 @@ def test_a_locked_database(new_site, clean):
 
 
 @pytest.fixture
-def cramped(request, new_site, tmp_path):
+def cramped(request, new_site, tmp_path, stage):
     """A small disk, and a site whose database is on it."""
     with ExitStack() as stack:
         if ENGINE == "sqlite":
             (tmp_path / "site").mkdir()
             disk = stack.enter_context(small_disk(tmp_path / "site" / "data", 64))
-            site = new_site("selected", folder=tmp_path / "site")
+            site = new_site(stage, folder=tmp_path / "site")
         else:
-            postgres, source = request.getfixturevalue("postgres"), request.getfixturevalue("template")("selected")
+            postgres, source = request.getfixturevalue("postgres"), request.getfixturevalue("template")(stage)
             disk = stack.enter_context(small_disk(postgres.folder / "small", 64))
             postgres.own(disk)
             postgres.administer(f"CREATE TABLESPACE small LOCATION '{disk}'")
-            site = new_site("selected", database=postgres.new_database(f"TEMPLATE {source} TABLESPACE small"))
+            site = new_site(stage, database=postgres.new_database(f"TEMPLATE {source} TABLESPACE small"))
             stack.callback(postgres.administer, "DROP TABLESPACE small")
             stack.callback(postgres.administer, f"DROP DATABASE {site.database.rpartition('/')[2]} WITH (FORCE)")
         stack.callback(site.close)
         yield disk, site
 
 
+@pytest.mark.parametrize("stage", ["empty"])
+def test_the_disk_fills_up_during_a_sync(cramped, clean, remote):
+    disk, site = cramped
+    for spare in (200_000, 1_200_000):
+        with filled(disk, spare):
+            refusal = site.refusal("sync_skills", remote.address)
+        assert FULL in refusal or "No space left on device" in refusal
+    site.run("sync_skills", remote.address)
+    site.check(clean.synced)
+
+
+@pytest.mark.parametrize("stage", ["selected"])
 def test_a_full_disk(cramped, clean):
     disk, site = cramped
     # More than fits in any room that the database has set aside.

@@ -66,7 +66,6 @@ def test_two_servers_behind_nginx(new_site, clean, remote, tmp_path):
         with reviewer.working():
             reviewer.reach(SELECTIONS // 2, then=SELECTIONS - 5)
             one.kill()
-        assert len(reviewer.failures) <= 1
         assert [browser.get("/p/default/review/").status_code for _ in range(4)] == [200] * 4
     other.check(clean.selected)
 

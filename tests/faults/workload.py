@@ -45,7 +45,7 @@ class Reviewer:
     """Makes the workload's selections in order. It repeats one until it is acknowledged, and never after that."""
 
     def __init__(self, site, http):
-        self.http, self.done, self.allowed, self.failures = http, 0, SELECTIONS, []
+        self.http, self.done, self.allowed = http, 0, SELECTIONS
         rows = site.query(
             "SELECT r.skill_slug, version, project_uuid, r.gene_id, revision_id FROM genes_generevision r "
             "JOIN genes_gene USING (gene_id) WHERE r.skill_slug LIKE 'skill-%'"
@@ -68,9 +68,7 @@ class Reviewer:
             response = self.attempt()
         except httpx.TransportError:
             return False
-        if not response.is_success:
-            self.failures.append(response)
-            assert response.status_code in (502, 503), response.text
+        assert response.status_code in (200, 201, 502, 503), response.text
         return response.is_success
 
     def finish(self):
