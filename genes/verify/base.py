@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 from django.db.models import F, Q, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce
 from django.db.models.lookups import Exact
+from tqdm import tqdm
 
 T = TypeVar("T")
 BATCH = 500
@@ -16,6 +17,14 @@ def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
     stream = iter(items)
     while batch := list(islice(stream, size)):
         yield batch
+
+
+def streamed(rows: QuerySet, at_once: int) -> Iterable[Any]:
+    """The rows, a few at a time, with a progress bar on a terminal."""
+    bar = tqdm(rows.iterator(at_once), unit=" rows", unit_scale=True, disable=None, leave=False, delay=0.5)
+    if not bar.disable:
+        bar.total = rows.count()
+    return bar
 
 
 def differs(field: str, other: Any) -> Q:

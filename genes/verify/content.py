@@ -7,7 +7,8 @@ from typing import Any
 import zstandard
 
 from genes.models import Event, GeneRevision, Origin
-from genes.verify.base import batches
+from genes.verify.base import batches, streamed
+from skills.bulk import marks, run_sql
 from skills.errors import Invalid
 from skills.folders import EXECUTABLE, REGULAR, SYMLINK, check_path, git_blob_id, snapshot_hash
 from skills.models import Blob, Skill, Snapshot
@@ -26,7 +27,7 @@ def _unpacked(data: Any, size: int) -> bytes | None:
 
 def check_blobs() -> Iterator[str]:
     stored = Blob.objects.filter(data__isnull=False).values_list("pk", "size", "data")
-    for sha256, size, packed in stored.iterator(BLOBS_AT_ONCE):
+    for sha256, size, packed in streamed(stored, BLOBS_AT_ONCE):
         data = _unpacked(packed, size)
         if data is None or hashlib.sha256(data).hexdigest() != sha256:
             yield f"Blob {sha256}: is damaged; its bytes no longer match its hash and size."
@@ -43,11 +44,11 @@ def check_purges() -> Iterator[str]:
 
 
 def check_snapshots() -> Iterator[str]:
-    for snapshots in batches(Snapshot.objects.iterator(100), 100):
+    for snapshots in batches(streamed(Snapshot.objects.all(), 100), 100):
         distinct = {entry for snapshot in snapshots for entry in snapshot.entries}
         sizes: dict[str, int] = {}
         for hashes in batches({entry.sha256 for entry in distinct}):
-            sizes.update(Blob.objects.filter(pk__in=hashes).values_list("pk", "size"))
+            sizes.update(run_sql(f"SELECT sha256, size FROM skills_blob WHERE sha256 IN ({marks(hashes)})", *hashes))
         unsafe = {path for path in {entry.path for entry in distinct} if not _is_safe(path)}
         for snapshot in snapshots:
             if snapshot_hash(snapshot.entries) != snapshot.pk:
@@ -70,7 +71,7 @@ def _is_safe(path: str) -> bool:
 def check_git_ids() -> Iterator[str]:
     """A migrated row keeps whatever id it came with, and a SHA-256 repository's ids are longer."""
     usable = GeneRevision.objects.filter(problem="").exclude(origin=Origin.MIGRATION)
-    for rows in batches(usable.values_list("pk", "blob_hash", "snapshot__files").iterator(100), 100):
+    for rows in batches(streamed(usable.values_list("pk", "blob_hash", "snapshot__files"), 100), 100):
         mains = {key: Snapshot(files=files).main for key, _, files in rows}
         stored = Blob.objects.filter(pk__in={main.sha256 for main in mains.values() if main}, data__isnull=False)
         ids = {

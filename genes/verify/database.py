@@ -8,6 +8,8 @@ from django.db.models import Exists, ForeignKey, Model, OuterRef
 
 from skills.triggers import missing_triggers
 
+CACHE_KB = 64 * 1024
+
 
 def _models() -> list[type[Model]]:
     return [model for label in ("skills", "genes") for model in apps.get_app_config(label).get_models()]
@@ -16,6 +18,8 @@ def _models() -> list[type[Model]]:
 def check_file() -> Iterator[str]:
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
+            # The checks look rows up all over the file, which the default 2 MB would read again and again.
+            cursor.execute(f"PRAGMA cache_size = -{CACHE_KB}")
             cursor.execute("PRAGMA integrity_check")
             yield from (f"SQLite reports: {message}" for (message,) in cursor.fetchall() if message != "ok")
 

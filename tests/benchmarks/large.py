@@ -33,6 +33,7 @@ BATCH = 100
 PER_COMMIT = 50
 FIRST_COMMIT = "a" * 40
 SELECTED_EVERY = 4
+NOW = timezone.now()
 # Parents first: while a deferred key dangles, SQLite scans the referring tables on every insert.
 TABLES = (Blob, Snapshot, Skill, Gene, GeneRevision, GeneEvaluation, GeneSelection, Event)
 
@@ -73,9 +74,8 @@ class History:
         self.gene = self.add(Gene, project=project, latest_version=revisions, **self.own)
         self.revision = self.selection = None
         live = max(revisions - 1, 1) if number % 2 == 0 else revisions
-        now = timezone.now()
         for version in range(1, revisions + 1):
-            at = now - timedelta(hours=1 + revisions - version, minutes=number // (2 * PER_COMMIT))
+            at = NOW - timedelta(hours=1 + revisions - version, minutes=number // (2 * PER_COMMIT))
             text = self.revise(version, at)
             if version == live or (version < live and version % SELECTED_EVERY == 1):
                 self.select(text, at)

@@ -8,8 +8,10 @@ start-up, the network or a commit. Each is the best of a few runs; "first" is th
 """
 
 import argparse
+import math
 import os
 import re
+import traceback
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from multiprocessing import get_context
@@ -54,7 +56,11 @@ def labels():
 
 
 def measure(label, repeats):
-    return work().measure(items()[label], repeats)
+    try:
+        return work().measure(items()[label], repeats)
+    except Exception as error:
+        traceback.print_exc()
+        return type(error).__name__, [(math.nan, math.nan)]
 
 
 def compare(label, paged, sides, repeats):

@@ -58,6 +58,7 @@ DAMAGE = {
     "live_revision is not": lambda g: Gene.objects.update(live_revision=None),
     "latest_version": lambda g: Gene.objects.update(latest_version=9),
     "waiting_revision": lambda g: Gene.objects.update(waiting_revision=None),
+    "the tip that waits": lambda g: Gene.objects.update(waiting_since=None),
     "git_revision": lambda g: Gene.objects.update(git_revision=g.live_revision),
     "audit log": lambda g: Event.objects.update(kind="gene"),
     "is retired": lambda g: Retirement.objects.create(revision=g.live_revision),

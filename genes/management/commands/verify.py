@@ -26,7 +26,7 @@ class Command(SkillgeneCommand):
         with tqdm(total=len(CHECKS), disable=None, leave=False, bar_format="{desc} {bar} {n}/{total}") as progress:
 
             def advance(name: str) -> None:
-                progress.update()
+                progress.n = list(CHECKS).index(name)
                 progress.set_description_str(f"Checking {name}")
 
             for fault in find_faults(advance):
