@@ -41,7 +41,8 @@ class Event(AppendOnly):
 
     class Meta:
         indexes = [
-            models.Index(fields=["project", "id"], name="events_by_project"),
+            # With the columns that Activity filters by, so that a rare match reads no row but its own.
+            models.Index(fields=["project", "id", "kind", "actor", "at"], name="events_by_project"),
             models.Index(fields=["gene", "id"], name="events_by_gene"),
         ]
 

@@ -84,10 +84,11 @@ def activity(request: PageRequest) -> HttpResponseBase:
 
 def _events(project: Project, chosen: dict[str, Any]) -> QuerySet[Event]:
     events = project.events.order_by("-id")
+    if "skill" in chosen:
+        named = project.skills.filter(folded_slug=chosen["skill"].casefold())
+        events = Event.objects.filter(gene__skill__in=named).order_by("-id")
     if "kind" in chosen:
         events = events.filter(kind=chosen["kind"])
-    if "skill" in chosen:
-        events = events.filter(gene__in=project.genes.filter(skill_slug__iexact=chosen["skill"]))
     if "by" in chosen:
         events = events.filter(actor__iexact=chosen["by"])
     if "since" in chosen:
