@@ -29,7 +29,9 @@ _COLUMNS = {
     "waiting_since": "tip.created_at",
     "waiting_commit": "CASE WHEN tip.origin = 'git_sync' THEN tip.commit_sha ELSE '' END",
 }
-_REFRESH = f"UPDATE genes_gene SET ({', '.join(_COLUMNS)}) = {_TIP.format(', '.join(_COLUMNS.values()))}"
+_REFRESH = "UPDATE genes_gene SET in_search = FALSE, ({}) = {}".format(
+    ", ".join(_COLUMNS), _TIP.format(", ".join(_COLUMNS.values()))
+)
 IS_OUTDATED = " OR ".join(
     f"COALESCE(CAST(genes_gene.{column} AS TEXT), '-') <> COALESCE(CAST({_TIP.format(value)} AS TEXT), '-')"
     for column, value in _COLUMNS.items()
@@ -37,7 +39,10 @@ IS_OUTDATED = " OR ".join(
 
 
 def refresh_waiting(gene_ids: Sequence[str]) -> dict[str, str | None]:
-    """Recompute `Gene.waiting_revision` under the genes' locks, and return its id for each."""
+    """Recompute `Gene.waiting_revision` under the genes' locks, and return its id for each.
+
+    Every change to a gene ends here, so this also marks its search text as outdated.
+    """
     waiting: dict[str, str | None] = {}
     with connection.cursor() as cursor:
         for start in range(0, len(gene_ids), BATCH):

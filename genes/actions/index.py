@@ -4,8 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from uuid import UUID
 
-from django.db.models import F, Q, TextField, Value
-from django.db.models.functions import Concat
+from django.db.models import Q
 
 from genes.models import Gene, GeneRevision, SearchText
 from skills.bulk import insert_rows
@@ -14,7 +13,6 @@ from skills.store import read_blobs
 from skills.turns import Turns
 
 BATCH = 200
-STATE = Concat("live_revision", Value(":"), "waiting_revision", Value(":"), "latest_version", output_field=TextField())
 
 
 def fold(text: str) -> str:
@@ -40,9 +38,7 @@ def searched_texts(genes: Sequence[Gene]) -> dict[str, list[tuple[GeneRevision, 
 
 
 def refresh_index(project_id: UUID) -> None:
-    outdated = Gene.objects.filter(project=project_id).annotate(state=STATE)
-    outdated = outdated.filter(Q(search_text=None) | ~Q(search_text__state=F("state")))
-    gene_ids = sorted(outdated.values_list("pk", flat=True))
+    gene_ids = sorted(Gene.objects.filter(project=project_id, in_search=False).values_list("pk", flat=True))
     turns = Turns()
     for start in range(0, len(gene_ids), BATCH):
         _refresh(gene_ids[start : start + BATCH], turns)
@@ -52,25 +48,27 @@ def _refresh(gene_ids: list[str], turns: Turns) -> None:
     """The slow part holds no lock, so reviewers can write meanwhile."""
     genes, purged = Gene.objects.filter(pk__in=gene_ids), Blob.objects.filter(data__isnull=True)
     purges = purged.count()
-    read = list(genes.annotate(state=STATE))
+    read = list(genes)
     texts = searched_texts(read)
-    rows = [_row(gene, gene.state, texts[gene.pk]) for gene in read]
+    rows = [_row(gene, texts[gene.pk]) for gene in read]
     with turns.atomic():
-        list(genes.order_by("pk").select_for_update(no_key=True).values_list("pk"))
+        now = set(genes.order_by("pk").select_for_update(no_key=True).values_list("pk", "updated_at"))
         # Words that a purge has just erased must not be written back.
         if purged.count() == purges:
-            SearchText.objects.filter(gene__in=gene_ids).delete()
-            insert_rows(rows)
+            # A gene that changed meanwhile is left to the next search, which may already have read it.
+            unchanged = {gene.pk for gene in read if (gene.pk, gene.updated_at) in now}
+            SearchText.objects.filter(gene__in=unchanged).delete()
+            insert_rows([row for row in rows if row.gene_id in unchanged])
+            Gene.objects.filter(pk__in=unchanged).update(in_search=True)
             return
     _refresh(gene_ids, turns)
 
 
-def _row(gene: Gene, state: str, texts: list[tuple[GeneRevision, str]]) -> SearchText:
+def _row(gene: Gene, texts: list[tuple[GeneRevision, str]]) -> SearchText:
     names = [gene.skill_slug, gene.name, *(revision.name for revision, _ in texts)]
     described = [*names, gene.description, *(revision.description for revision, _ in texts)]
     return SearchText(
         gene_id=gene.pk,
-        state=state,
         in_name=_words(names),
         in_description=_words(described),
         in_content=_words([*described, *(text for _, text in texts)]),

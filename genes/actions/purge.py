@@ -5,7 +5,7 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
 from genes.actions.base import lock_gene, record
-from genes.models import Event, GeneRevision, SearchText
+from genes.models import Event, Gene, GeneRevision, SearchText
 from skills.access import Actor
 from skills.errors import Conflict, Forbidden, NotFound
 from skills.live import count_decision
@@ -40,6 +40,7 @@ def purge_blob(*, sha256: str, reason: str, actor: Actor) -> bool:
         if not _erase(sha256):
             return False
         SearchText.objects.filter(gene__in=genes).delete()
+        Gene.objects.filter(pk__in=versions).update(in_search=False)
         for gene in genes:
             record(Event.Kind.PURGE, gene, actor, reason, data={"sha256": sha256, "versions": versions[gene.pk]})
         for project_id in sorted({gene.project_id for gene in genes}):

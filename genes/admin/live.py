@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from genes.admin.actions import ON_SKILLS
-from genes.models import Gene
+from genes.models import Gene, SearchText
 from skills.admin import site
 from skills.admin.base import TableAdmin
 from skills.models import Skill
@@ -20,3 +20,10 @@ class GeneAdmin(TableAdmin):
     search_fields = ["gene_id__exact", "skill_slug", "name", "owner"]
     list_filter = ["project", "status", ("waiting_revision", admin.EmptyFieldListFilter), "updated_at"]
     actions = ON_SKILLS
+
+
+@admin.register(SearchText, site=site)
+class SearchTextAdmin(TableAdmin):
+    columns = ["in_name"]
+    search_fields = ["gene__skill_slug__exact"]
+    search_help_text = "A skill's slug."

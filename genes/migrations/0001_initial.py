@@ -40,6 +40,7 @@ class Migration(migrations.Migration):
                 ("latest_version", models.PositiveIntegerField(default=0)),
                 ("waiting_since", models.DateTimeField(blank=True, null=True)),
                 ("waiting_commit", models.TextField(blank=True, null=True)),
+                ("in_search", models.BooleanField(default=False, help_text="Whether its search text is up to date.")),
                 (
                     "project",
                     models.ForeignKey(
@@ -178,6 +179,24 @@ class Migration(migrations.Migration):
                     "trusted",
                     models.TextField(blank=True, help_text="The submitters whose results count, separated by spaces."),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SearchText",
+            fields=[
+                (
+                    "gene",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="search_text",
+                        serialize=False,
+                        to="genes.gene",
+                    ),
+                ),
+                ("in_name", models.TextField()),
+                ("in_description", models.TextField()),
+                ("in_content", models.TextField()),
             ],
         ),
         migrations.CreateModel(
@@ -729,28 +748,6 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "webhook deliveries",
             },
         ),
-        migrations.CreateModel(
-            name="SearchText",
-            fields=[
-                (
-                    "gene",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="search_text",
-                        serialize=False,
-                        to="genes.gene",
-                    ),
-                ),
-                ("state", models.TextField(help_text="Marks the revisions that were read.")),
-                ("in_name", models.TextField()),
-                ("in_description", models.TextField()),
-                ("in_content", models.TextField()),
-            ],
-            options={
-                "indexes": [models.Index(fields=["gene", "state"], name="search_states")],
-            },
-        ),
         migrations.AddConstraint(
             model_name="geneexperiment",
             constraint=models.UniqueConstraint(
@@ -767,7 +764,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="event",
-            index=models.Index(fields=["project", "id"], name="events_by_project"),
+            index=models.Index(fields=["project", "id", "kind", "actor", "at"], name="events_by_project"),
         ),
         migrations.AddIndex(
             model_name="event",
@@ -786,6 +783,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="gene",
             index=models.Index(fields=["project", "updated_at"], name="genes_by_change"),
+        ),
+        migrations.AddIndex(
+            model_name="gene",
+            index=models.Index(condition=models.Q(("in_search", False)), fields=["project"], name="genes_to_index"),
         ),
         migrations.AddIndex(
             model_name="gene",

@@ -43,6 +43,7 @@ class Gene(models.Model):
     git_revision = models.ForeignKey(
         "GeneRevision", models.PROTECT, null=True, blank=True, related_name="+", db_index=False
     )
+    in_search = models.BooleanField(default=False, help_text="Whether its search text is up to date.")
     # The one that is running.
     experiment = models.ForeignKey(
         "GeneExperiment", models.PROTECT, null=True, blank=True, related_name="+", db_index=False
@@ -52,6 +53,7 @@ class Gene(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "skill_slug"], name="one_gene_per_slug")]
         indexes = [
             models.Index(fields=["project", "updated_at"], name="genes_by_change"),
+            models.Index(fields=["project"], condition=models.Q(in_search=False), name="genes_to_index"),
             models.Index(fields=["project", "status"], name="genes_by_status"),
             models.Index("project", Alphabetical("name"), "gene_id", "status", name="genes_by_name"),
             models.Index("project", Alphabetical("skill_slug"), "gene_id", name="genes_by_slug"),

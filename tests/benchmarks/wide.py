@@ -4,7 +4,7 @@ python -m tests.benchmarks.wide FOLDER [--postgres URL] [--only REGEX]
 
 Both databases are generated once and kept: in FOLDER, or beside the one at URL, as NAME_200 and NAME_10000.
 Delete them when the schema changes. Work runs inside the process and is rolled back, so no figure includes
-start-up, the network or a commit. Each is the best of a few runs; "first" is the large project's first run.
+start-up, the network or a commit. Each is the best of a few runs; "first" is the first run's CPU time.
 """
 
 import argparse
@@ -22,7 +22,7 @@ import psycopg
 
 SMALL = 200
 LIMIT = 3
-COLUMNS = "{:<72} {:>6} {:>9} {:>9} {:>7} {:>9} {:>7} {:>9}  {}"
+COLUMNS = "{:<72} {:>6} {:>9} {:>9} {:>7} {:>9} {:>7} {:>11} {:>11}  {}"
 
 
 def settle(folder, server, skills):
@@ -64,12 +64,13 @@ def measure(label, repeats):
 
 
 def compare(label, paged, sides, repeats):
-    """Prints a row, and returns whether it is over the limit by both clocks."""
+    """Prints a row, and returns whether it is over the limit in CPU time, which a busy machine hardly disturbs."""
     (expected, small), (status, large) = (side.submit(measure, label, repeats).result() for side in sides)
     (wall, cpu), (large_wall, large_cpu) = (map(min, zip(*runs, strict=True)) for runs in (small, large))
-    over = paged and min(large_wall / wall, large_cpu / cpu) > LIMIT
+    over = paged and large_cpu / cpu > LIMIT
     note = f"the small one gave {expected}" if status != expected else "OVER" if over else "" if paged else "unpaged"
-    figures = (wall * 1000, large_wall * 1000, large_wall / wall, large_cpu * 1000, large_cpu / cpu, large[0][0] * 1000)
+    figures = (wall * 1000, large_wall * 1000, large_wall / wall, large_cpu * 1000, large_cpu / cpu)
+    figures += (small[0][1] * 1000, large[0][1] * 1000)
     print(COLUMNS.format(label[-72:], status, *(f"{figure:.1f}" for figure in figures), note).rstrip(), flush=True)
     return over
 
@@ -80,9 +81,11 @@ def main(folder, postgres, skills, only, repeats):
     small, large = [future.result() for future in [side.submit(labels) for side in sides]]
     chosen = {label: paged for label, paged in small.items() if label in large and re.search(only, label)}
     print(f"{'PostgreSQL' if postgres else 'SQLite'}: {SMALL} skills against {skills:,}, in milliseconds")
-    print(COLUMNS.format("", "status", "small", "large", "ratio", "large CPU", "ratio", "first", ""))
+    print(
+        COLUMNS.format("", "status", "small", "large", "ratio", "large CPU", "ratio", "small first", "large first", "")
+    )
     over = [compare(label, paged, sides, repeats) for label, paged in chosen.items()]
-    print(f"{sum(over)} of {sum(chosen.values())} paged items are over {LIMIT}x.")
+    print(f"{sum(over)} of {sum(chosen.values())} paged items are over {LIMIT}x in CPU time.")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import connection, transaction
 from django.test import Client
+from django.test.client import ClientHandler
 from django.urls import reverse
 
 from config.schema import ensure_schema
@@ -47,6 +48,8 @@ MORE_ROWS = [
 ]
 # These answer with every skill or decision.
 UNPAGED = ("/context", "/bundle", "index.json", "format=csv")
+# Shared, because a new one takes longer to load its middleware than most requests take.
+HANDLER = ClientHandler(enforce_csrf_checks=False)
 
 
 class Item(NamedTuple):
@@ -85,8 +88,14 @@ def send(client, method, address, body=None, **options):
     return response.status_code
 
 
+def new_client(**options):
+    client = Client(SERVER_NAME="localhost", **options)
+    client.handler = HANDLER
+    return client
+
+
 def signed_in():
-    client = Client(SERVER_NAME="localhost")
+    client = new_client()
     client.force_login(User.objects.get(username="admin"))
     return client
 
@@ -102,7 +111,7 @@ def request(row, slug):
         client, options = signed_in(), {}
         if row.by_token:
             headers = {"Authorization": f"Bearer {names.get('token') or make_token(project, 'owner')}", "Accept": "*/*"}
-            client = Client(SERVER_NAME="localhost", headers=headers)
+            client = new_client(headers=headers)
             options = {} if row.method == "GET" else {"content_type": "application/json"}
         yield partial(send, client, row.method, fill(row.address, names), fill(row.body or {}, names), **options)
 
@@ -127,10 +136,11 @@ def admin_page(model, query):
 
 def admin_pages():
     for model, admin in site._registry.items():
-        queries = ["", "?q=nowhere", "?q=s17", *(["{row}/change/"] if model._default_manager.exists() else [])]
+        queries = ["", "?q=nowhere", "?q=s17", "?o=2", *(["{row}/change/"] if model._default_manager.exists() else [])]
         queries += [
             f"?{name}__project_uuid__exact={{project}}" for name in admin.list_filter if str(name).endswith("project")
         ]
+        queries += [f"?{name}__lt=2001-01-01T00:00Z" for name in admin.list_filter if str(name).endswith("_at")]
         for query in queries:
             yield Item(f"admin {model._meta.model_name} {query}", partial(admin_page, model, query))
 
@@ -160,6 +170,7 @@ def command(*arguments, before=(), within=undone):
 def first_search():
     with request(page("GET", PROJECT + "/?q=first", "viewer"), "s0") as work:
         SearchText.objects.all().delete()
+        Gene.objects.update(in_search=False)
         yield work
 
 

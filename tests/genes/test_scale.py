@@ -8,6 +8,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django_tasks_db.models import DBTaskResult
 
+from genes.actions import index
+from genes.actions.index import searched_texts
 from genes.models import Gene, GeneRevision, SearchText
 from genes.pages.tree import load_window
 from genes.review import troubled, waiting
@@ -93,3 +95,17 @@ def test_a_large_import_is_indexed_by_a_job(project, tmp_path, monkeypatch, skil
     for job in jobs:
         job.task.call(*job.args_kwargs["args"])
     assert (len(jobs), SearchText.objects.count()) == ((2, Gene.objects.count()) if skills == 2 else (0, 0))
+
+
+def test_a_change_during_indexing_is_not_missed(gene, monkeypatch):
+    def read_then_change(genes):
+        texts = searched_texts(genes)
+        revise(gene, "Use a compass.")
+        return texts
+
+    with monkeypatch.context() as patch:
+        patch.setattr(index, "searched_texts", read_then_change)
+        index.refresh_index(gene.project_id)
+    index.refresh_index(gene.project_id)
+    assert "compass" in SearchText.objects.get().in_content
+    assert fresh(gene).in_search
