@@ -32,7 +32,9 @@ def create_sample() -> Project:
 def _migration_review(story: Story) -> None:
     """A change that is rolled back, a hotfix on a branch that is live, and a better revision that waits."""
     first = story.begin("Write down how we review migrations")
-    story.evaluate(first, passes=31, seconds=14.2, cost=1.12)
+    gaps = {"Unique index": 2, "Dropped column": 1, "Backfill": 1, "Long wait for a lock": 2}
+    in_transaction = {"Index in a transaction": 1}
+    story.evaluate(first, gaps | in_transaction | {"Plain index": 2}, seconds=14.2, cost=1.12)
     story.select(first, "First version.")
 
     scripted = story.edit(
@@ -41,7 +43,7 @@ def _migration_review(story: Story) -> None:
         {"SKILL.md": {"1. Read every migration file in the change.": "1. Run `scripts/find_risks.sh` on the files."}},
         "scripts/find_risks.sh",
     )
-    story.evaluate(scripted, passes=33, seconds=11.6, cost=0.94)
+    story.evaluate(scripted, gaps | in_transaction, seconds=11.6, cost=0.94)
     story.select(scripted, "Finds more, and costs less.")
 
     short = story.edit(
@@ -50,7 +52,8 @@ def _migration_review(story: Story) -> None:
         {"SKILL.md": {INDEX_RULE + KEY_RULE + DROP_RULE + BACKFILL_RULE: SHORT_RULE}},
     )
     story.select(short, "A small change in wording.")
-    story.evaluate(short, passes=22, seconds=9.1, cost=0.71)
+    without_rules = {"Plain index": 3, "Foreign key": 4, "Dropped column": 3, "Backfill": 4}
+    story.evaluate(short, gaps | without_rules, seconds=9.1, cost=0.71)
     story.roll_back("Without the rules, it approved an index that blocks writes.")
 
     hotfix = story.edit(
@@ -59,7 +62,7 @@ def _migration_review(story: Story) -> None:
         {"SKILL.md": {INDEX_RULE: FIXED_INDEX_RULE}},
         by="on-call",
     )
-    story.evaluate(hotfix, passes=34, seconds=11.4, cost=0.95)
+    story.evaluate(hotfix, gaps, seconds=11.4, cost=0.95)
     story.select(hotfix, "The advice broke a deploy; this corrects it.")
 
     exact_rules = (
@@ -78,7 +81,7 @@ def _migration_review(story: Story) -> None:
             },
         },
     )
-    story.evaluate(exact, passes=36, seconds=11.9, cost=0.98)
+    story.evaluate(exact, in_transaction | {"Long wait for a lock": 2, "Harmless change": 1}, seconds=11.9, cost=0.98)
 
     best = story.edit(
         exact,
@@ -95,7 +98,7 @@ def _migration_review(story: Story) -> None:
         "references/safe-patterns.md",
         merging=hotfix,
     )
-    story.evaluate(best, passes=39, seconds=12.3, cost=1.03)
+    story.evaluate(best, {"Harmless change": 1}, seconds=12.3, cost=1.03)
 
 
 def _release_notes(story: Story) -> None:
@@ -113,8 +116,8 @@ def _release_notes(story: Story) -> None:
             }
         },
     )
-    story.evaluate(first, passes=28, seconds=8.4, cost=0.62)
-    story.evaluate(clearer, passes=35, seconds=8.9, cost=0.66)
+    story.evaluate(first, {"Breaking change": 6, "Refactoring": 5, "Bug fix": 1}, seconds=8.4, cost=0.62)
+    story.evaluate(clearer, {"Breaking change": 1, "Refactoring": 2, "Bug fix": 2}, seconds=8.9, cost=0.66)
     story.select(clearer, "Readers asked for breaking changes first.")
     hotfix = story.edit(
         clearer,
@@ -146,7 +149,7 @@ def _incident_update(story: Story) -> None:
         {"SKILL.md": {"When the next update will come.": "When the next update will come, at most 30 minutes away."}},
         by="on-call",
     )
-    story.evaluate(timed, passes=37, seconds=4.2, cost=0.31)
+    story.evaluate(timed, {"Cause unknown": 2, "Partial outage": 1}, seconds=4.2, cost=0.31)
     story.select(timed, "Matches the support policy.")
 
 

@@ -8,12 +8,12 @@ from genes.actions.evaluate import record_evaluation
 from genes.actions.rollback import rollback
 from genes.actions.select import select
 from genes.models import GeneEdge, GeneRevision, Origin
+from genes.sample.cases import CASES, made_up_cases
 from skills.access import Actor, Role
 from skills.folders import EXECUTABLE, REGULAR, File
 from skills.models import Project
 from skills.store import read_folder
 
-CASES = 40
 PASS_MARK = 0.75
 
 
@@ -63,7 +63,10 @@ class Story:
             joins=[(merging, GeneEdge.Type.MERGE)] if merging else [],
         )
 
-    def evaluate(self, revision: GeneRevision, *, passes: int, seconds: float, cost: float) -> None:
+    def evaluate(self, revision: GeneRevision, failing: dict[str, int], *, seconds: float, cost: float) -> None:
+        """`failing` says how many cases of each topic fail."""
+        cases = made_up_cases(self.slug, failing)
+        passes = sum(case["passed"] for case in cases)
         record_evaluation(
             gene=revision.gene,
             revision=revision,
@@ -80,6 +83,7 @@ class Story:
             latency_ms_avg=seconds * 1000,
             cost=cost,
             result_summary="Made-up figures for the sample project. Nothing was run.",
+            result_json={"cases": cases},
         )
 
     def select(self, revision: GeneRevision, reason: str) -> None:

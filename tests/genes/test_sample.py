@@ -1,6 +1,7 @@
 import subprocess
 
 from genes.actions.projects import ensure_project
+from genes.evidence.cases import failure_classes, read_cases
 from genes.models import Event, GeneEvaluation, GeneRevision
 from genes.sample.history import create_sample
 from skills.store import read_folder
@@ -33,6 +34,17 @@ def test_nothing_in_the_sample_passes_for_real(db):
     assert set(GeneEvaluation.objects.values_list("eval_name", flat=True)) == {"Sample data"}
     names = {*GeneRevision.objects.values_list("created_by", flat=True), *Event.objects.values_list("actor", flat=True)}
     assert all(name.startswith("Sample ") for name in names)
+
+
+def test_each_score_agrees_with_its_cases(db):
+    create_sample()
+
+    results = GeneEvaluation.objects.order_by("revision__skill_slug", "revision__version")
+    assert [result.failure_count for result in results] == [3, 9, 7, 18, 6, 4, 1, 12, 5]
+    for result in results:
+        cases = read_cases(result.result_json)
+        assert sum(case.passed for case in cases) / len(cases) == result.score
+        assert failure_classes(result.result_json).total() == result.failure_count
 
 
 def test_the_sample_is_made_once_and_never_in_a_real_project(db):
