@@ -1,4 +1,4 @@
-import secrets
+import random
 import time
 from typing import Any, ClassVar
 
@@ -6,8 +6,8 @@ from django.db import models
 
 
 def new_id() -> str:
-    """An opaque id. It starts with the time, so new rows land at the end of an index."""
-    return f"{time.time_ns() // 1000:014x}{secrets.token_hex(5)}"
+    """An opaque id, and no secret. It starts with the time, so new rows land at the end of an index."""
+    return f"{time.time_ns() // 1000:014x}{random.getrandbits(40):010x}"
 
 
 def id_field() -> "models.TextField[str, str]":
