@@ -125,6 +125,7 @@ def _release_notes(story: Story) -> None:
         {"SKILL.md": {"with a verb.\n": "with a verb.\n- Leave out a security fix until its advisory is public.\n"}},
         by="on-call",
     )
+    story.evaluate(hotfix, {"Breaking change": 1, "Refactoring": 2, "Bug fix": 1}, seconds=8.9, cost=0.67)
     story.select(hotfix, "A draft named a flaw before its advisory was out.")
     story.edit(
         clearer,

@@ -40,7 +40,7 @@ def test_each_score_agrees_with_its_cases(db):
     create_sample()
 
     results = GeneEvaluation.objects.order_by("revision__skill_slug", "revision__version")
-    assert [result.failure_count for result in results] == [3, 9, 7, 18, 6, 4, 1, 12, 5]
+    assert [result.failure_count for result in results] == [3, 9, 7, 18, 6, 4, 1, 12, 5, 4]
     for result in results:
         cases = read_cases(result.result_json)
         assert sum(case.passed for case in cases) / len(cases) == result.score
