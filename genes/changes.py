@@ -41,14 +41,23 @@ def compare_file(old: Entry | None, new: Entry | None) -> FileChange:
 
 
 def unified(old_hash: str | None, new_hash: str) -> str:
-    """A diff to read, in which binary and purged files are only named."""
+    """A diff to read, in which binary, purged and very large files are only named."""
     entries = _entries([(old_hash, new_hash)])
-    sides = _changed_sides(entries[old_hash], entries[new_hash])
-    blobs = read_blobs(entry.sha256 for side in sides for entry in side)
-    purged = {entry.path for side in sides for entry in side if entry.sha256 not in blobs}
-    old, new = ({e.path: File(blobs[e.sha256], e.mode) for e in side if e.path not in purged} for side in sides)
-    notes = "".join(f"The content of {path!r} was purged.\n" for path in sorted(purged))
-    return notes + write_patch(old, new, binary=False).decode(errors="replace")
+    pairs = changed_entries(entries[old_hash], entries[new_hash])
+    wanted = blobs_to_read(pairs)
+    blobs = read_blobs(wanted)
+    notes = {
+        entry.path: "was purged" if entry.sha256 in wanted else "differs, and is past the size limit of a diff"
+        for pair in pairs
+        for entry in pair
+        if entry and entry.sha256 not in blobs
+    }
+    old, new = (
+        {entry.path: File(blobs[entry.sha256], entry.mode) for entry in side if entry.path not in notes}
+        for side in _changed_sides(entries[old_hash], entries[new_hash])
+    )
+    named = "".join(f"The content of {path!r} {note}.\n" for path, note in notes.items())
+    return named + write_patch(old, new, binary=False).decode(errors="replace")
 
 
 def changed_folders(old: Snapshot | None, new: Snapshot) -> tuple[Folder, Folder]:

@@ -6,11 +6,13 @@ from django.db import transaction
 
 from genes.actions.add_revision import append
 from genes.actions.base import lock_gene, require_open, require_own
-from genes.actions.select import select
+from genes.actions.select import require_unchanged, select
+from genes.actions.stop_experiment import require_no_experiment
 from genes.drafts import Changes, make_draft
+from genes.lineage import drops_live
 from genes.models import Gene, GeneRevision, Origin
 from skills.access import Actor, Role
-from skills.errors import Invalid, Refused
+from skills.errors import Conflict, Invalid, Refused
 from skills.models import Project
 from skills.text import required
 
@@ -53,14 +55,18 @@ def edit(
     if not selects_edits(Project.objects.get(pk=gene.project_id), actor):
         return Saved(revision)
     try:
-        select(
-            gene=gene,
-            revision=revision,
-            policy=AUTO_SELECT_POLICY,
-            reason=AUTO_SELECT_REASON,
-            actor=actor,
-            expected_selection_id=expected_selection_id,
-        )
+        _select_edit(revision, actor, expected_selection_id)
     except Refused as refusal:
         return Saved(revision, refusal=str(refusal))
     return Saved(revision, live=True)
+
+
+@transaction.atomic
+def _select_edit(revision: GeneRevision, actor: Actor, expected_selection_id: str | None) -> None:
+    """Saving shows no confirmation, so it must not do what a confirmation would warn of."""
+    gene = lock_gene(revision.gene_id)
+    require_unchanged(gene, expected_selection_id)
+    require_no_experiment(gene)
+    if drops_live(gene, revision):
+        raise Conflict("It does not descend from the live revision, whose changes it may drop.")
+    select(gene=gene, revision=revision, policy=AUTO_SELECT_POLICY, reason=AUTO_SELECT_REASON, actor=actor)

@@ -104,6 +104,16 @@ def hold_suite(gene: Gene, rules: Rules) -> Rules:
     return held
 
 
+def release_suite(gene: Gene) -> None:
+    """A suite that is only held still lets go once its last result is withdrawn, or nothing could pass the gate."""
+    rules = load_rules(gene.pk)
+    if rules.pinned or not rules.suite:
+        return
+    if not gene.evaluations.filter(withdrawal=None, **rules.suite._asdict()).exists():
+        _save(gene, released := rules._replace(suite=None))
+        hold_suite(gene, released)
+
+
 def accept_recommendation(
     *, gene: Gene, revision: GeneRevision, policy: str, actor: Actor, expected_selection_id: str | None
 ) -> GeneSelection:

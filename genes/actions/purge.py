@@ -5,6 +5,7 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
 from genes.actions.base import lock_gene, record
+from genes.actions.retire import set_retired
 from genes.models import Event, Gene, GeneRevision, SearchText
 from skills.access import Actor
 from skills.errors import Conflict, Forbidden, NotFound
@@ -24,7 +25,10 @@ def revisions_of(snapshot_ids: list[str]) -> QuerySet[GeneRevision]:
 
 
 def purge_blob(*, sha256: str, reason: str, actor: Actor) -> bool:
-    """Erase a blob that no agent can be given. Its hash, size and revisions stay. False if it was purged before."""
+    """Erase a blob that no agent can be given. False if it was purged before.
+
+    Its hash and size stay. So do its revisions, retired, which takes them out of the queue, policies and rollbacks.
+    """
     if not actor.is_operator:
         raise Forbidden("Only a superuser can purge content.")
     reason = required(reason)
@@ -43,6 +47,8 @@ def purge_blob(*, sha256: str, reason: str, actor: Actor) -> bool:
         Gene.objects.filter(pk__in=versions).update(in_search=False)
         for gene in genes:
             record(Event.Kind.PURGE, gene, actor, reason, data={"sha256": sha256, "versions": versions[gene.pk]})
+        for revision in list(revisions_of(holders).filter(retirement=None).select_related("gene")):
+            set_retired(gene=revision.gene, revision=revision, retired=True, reason=reason, actor=actor)
         for project_id in sorted({gene.project_id for gene in genes}):
             count_decision(project_id)
         if not genes:

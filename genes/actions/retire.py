@@ -5,6 +5,7 @@ from genes.actions.stop_experiment import require_no_arm
 from genes.models import Event, Gene, GeneRevision, Retirement
 from skills.access import Actor, Role
 from skills.errors import Conflict
+from skills.store import check_whole
 from skills.text import required
 
 
@@ -19,6 +20,7 @@ def set_retired(*, gene: Gene, revision: GeneRevision, retired: bool, reason: st
         if retirement.exists() == retired:
             return
         if not retired:
+            check_whole(revision.snapshot)
             retirement.delete()
         elif gene.live_revision_id == revision.pk:
             raise Conflict(f"v{revision.version} is live. Roll back or select another revision first.")

@@ -8,6 +8,7 @@ from django.db import transaction
 from genes.actions.base import lock_gene, record
 from genes.actions.retire import set_retired
 from genes.actions.select import require_unchanged, select
+from genes.actions.stop_experiment import require_no_experiment
 from genes.models import Event, Gene, GeneRevision
 from skills.access import Actor, Role
 from skills.errors import Invalid, NotFound, Refused, Stale
@@ -42,6 +43,8 @@ def decide(*, project: Project, seen: Sequence[Seen], verdict: str, reason: str,
         genes = {gene.pk: gene for gene in locked}
         for revision in revisions:
             try:
+                if verdict == SELECT and len(revisions) > 1:
+                    require_no_experiment(genes[revision.gene_id])
                 _decide_one(genes[revision.gene_id], revision, selections[revision.pk], verdict, reason, actor)
             except Refused as refusal:
                 if len(revisions) == 1:

@@ -14,6 +14,7 @@ from skills.access import Actor, Role
 from skills.bulk import get_row, insert_rows, marks, run_sql, update_rows
 from skills.errors import Conflict, Invalid, Stale
 from skills.live import Live, count_decision, materialise
+from skills.store import check_whole
 from skills.text import required
 
 # For a caller that did not look at the active selection. None means "I saw that there was none".
@@ -69,6 +70,7 @@ def require_selectable(gene: Gene, revision: GeneRevision, *, override_gate: boo
     if revision.problem:
         raise Conflict(f"v{revision.version} cannot be selected: {revision.problem}")
     if get_row(Retirement, revision.pk):
+        check_whole(revision.snapshot)
         raise Conflict(f"v{revision.version} is retired. Restore it first.")
     if (objection := gate_refusal(gene, revision)) and not override_gate:
         raise Conflict(f"{objection} An owner can override this when selecting it.")

@@ -32,6 +32,12 @@ def end_any_experiment(gene: Gene, cause: str, actor: Actor) -> None:
         conclude(gene, f"Ended because {cause}.", actor)
 
 
+def require_no_experiment(gene: Gene) -> None:
+    """For a selection that nobody confirmed for this gene alone."""
+    if gene.experiment:
+        raise Conflict(f"Selecting it would end the experiment {gene.experiment.name!r}. Decide on it separately.")
+
+
 def require_no_arm(gene: Gene, revision: GeneRevision) -> None:
     if gene.experiment and GeneVariant.objects.filter(experiment=gene.experiment, revision=revision).exists():
         raise Conflict(f"v{revision.version} is an arm of {gene.experiment.name!r}. Stop that experiment first.")

@@ -17,10 +17,14 @@ def set_enabled(*, gene: Gene, enabled: bool, reason: str, actor: Actor) -> None
 
 def set_archived(*, gene: Gene, archived: bool, reason: str, actor: Actor) -> None:
     """Archive a skill, which takes it from agents, lists and the queue but keeps its history; or restore it."""
-    kind, status = (
-        (Event.Kind.ARCHIVE, Gene.Status.ARCHIVED) if archived else (Event.Kind.RESTORE_SKILL, Gene.Status.ACTIVE)
-    )
+    kind = Event.Kind.ARCHIVE if archived else Event.Kind.RESTORE_SKILL
+    status = Gene.Status.ARCHIVED if archived else _described_status(gene)
     _switch(gene, kind, reason, actor, {"archived": archived}, {"status": status})
+
+
+def _described_status(gene: Gene) -> str:
+    described = gene.events.filter(kind=Event.Kind.GENE).order_by("id").last()
+    return str(described.data["status"]) if described else Gene.Status.ACTIVE
 
 
 def _switch(

@@ -1,6 +1,7 @@
 from django.db import transaction
 
 from genes.actions.base import lock_gene, record
+from genes.actions.policy import release_suite
 from genes.models import Event, Gene, GeneEvaluation
 from genes.models.evaluation import Withdrawal
 from skills.access import Actor, Role
@@ -25,4 +26,5 @@ def withdraw_evaluation(*, gene: Gene, evaluation_id: str, reason: str, actor: A
             Withdrawal.objects.create(evaluation=evaluation, reason=reason, withdrawn_by=actor.name)
             data = {"evaluation_id": evaluation.pk}
             record(Event.Kind.WITHDRAW, gene, actor, reason, revision=evaluation.revision, data=data)
+            release_suite(gene)
     return evaluation

@@ -70,7 +70,7 @@ class FileOut(TypedDict):
 class RevisionOut(RevisionCreated):
     metadata: Any
     content: Annotated[str | None, Field(description="SKILL.md; null if it was purged.")]
-    mutation_diff: Annotated[str, Field(description="A unified diff against the parent.")]
+    mutation_diff: Annotated[str, Field(description="A unified diff against the parent. Huge files are only named.")]
     files: list[FileOut]
 
 

@@ -1,5 +1,8 @@
+import pytest
+
 from genes import changes
 from genes.diff import comparison
+from genes.diff.text import MAX_TEXT_BYTES
 from skills.models import Blob
 from tests.factories import revise
 
@@ -36,3 +39,12 @@ def test_the_unified_diff_names_binary_and_purged_files(gene):
     assert "-Follow the steps.\n+Go.\n" in text
     assert "Binary files /dev/null and b/logo.png differ" in text
     assert "'key.txt' was purged" in text
+
+
+@pytest.mark.parametrize("byte", [b"\0", b"\n"])
+def test_the_unified_diff_names_a_huge_file_without_reading_it(gene, byte):
+    revision = revise(gene, "Go.", {"huge": byte * (MAX_TEXT_BYTES + 1)})
+    Blob.objects.filter(size=MAX_TEXT_BYTES + 1).update(data=None)
+    note, patch = revision.mutation_diff.split("\n", 1)
+    assert note == "The content of 'huge' differs, and is past the size limit of a diff."
+    assert patch.endswith("-Follow the steps.\n+Go.\n")

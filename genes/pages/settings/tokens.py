@@ -14,6 +14,7 @@ from genes.pages.base import PageRequest, owners_only, show
 from genes.pages.forms import RoleField, submit
 from skills.access import Role
 from skills.errors import NotFound
+from skills.tokens import still_vouched_for
 
 PER_PAGE = 50
 
@@ -45,7 +46,8 @@ def tokens(request: PageRequest) -> HttpResponse:
     rows = request.project.tokens.order_by(F("revoked_at").desc(nulls_first=True), "-created_at")
     page = Paginator(rows, PER_PAGE).get_page(request.GET.get("page"))
     context = {"tab": "tokens", "form": form if status else TokenForm(), "page": page, "created": created}
-    return show(request, "settings/tokens.html", context, status or 200)
+    lapsed = [token for token in page if not still_vouched_for(token.creator_key, token.role, token.project_id)]
+    return show(request, "settings/tokens.html", {**context, "lapsed": lapsed}, status or 200)
 
 
 @owners_only

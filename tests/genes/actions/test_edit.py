@@ -1,16 +1,17 @@
 import pytest
 
 from genes.actions.edit import edit
-from skills.access import Actor
+from genes.actions.start_experiment import Entrant, start_experiment
+from skills.access import OPERATOR, Actor
 from skills.errors import Conflict, Forbidden, Invalid
 from tests.factories import as_files, fresh, make_live, revise, skill_md
 
 
-def save(gene, role="reviewer", body="Better steps.", reason="Clearer"):
+def save(gene, role="reviewer", body="Better steps.", reason="Clearer", parent=None):
     """Saves from `gene` as it was loaded, whatever has happened since."""
     return edit(
         gene=gene,
-        parent=gene.live_revision,
+        parent=parent or gene.live_revision,
         changes=as_files({"SKILL.md": skill_md(body)}),
         reason=reason,
         actor=Actor("ana", "user:1", role, gene.project_id),
@@ -47,6 +48,20 @@ def test_auto_select_keeps_a_selection_that_the_editor_did_not_see(gene, auto):
     saved = save(gene)
     assert "made v2 live" in saved.refusal
     assert (fresh(gene).selection, fresh(gene).waiting_revision) == (hotfix, saved.revision)
+
+
+def test_auto_select_does_not_drop_a_hotfix(gene, auto):
+    hotfix = make_live(revise(gene, "Hotfix."))
+    saved = save(fresh(gene), parent=gene.live_revision)
+    assert "does not descend from the live revision" in saved.refusal
+    assert (fresh(gene).selection, fresh(gene).waiting_revision) == (hotfix, saved.revision)
+
+
+def test_auto_select_does_not_end_an_experiment(gene, auto):
+    arms = [Entrant(gene.live_revision), Entrant(revise(gene, "Rival."))]
+    experiment = start_experiment(gene=gene, name="Tone", arms=arms, reason="Compare", actor=OPERATOR)
+    assert "would end the experiment 'Tone'" in save(gene).refusal
+    assert (fresh(gene).selection, fresh(gene).experiment) == (gene.selection, experiment)
 
 
 def test_the_revision_is_kept_when_select_refuses(gene, auto, monkeypatch):

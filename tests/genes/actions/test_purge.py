@@ -7,6 +7,8 @@ import pytest
 from django.db import connection
 
 from genes.actions.purge import purge_blob
+from genes.actions.retire import set_retired
+from genes.actions.rollback import rollback
 from genes.actions.switch import set_enabled
 from genes.models import Event
 from genes.verify import find_faults
@@ -14,7 +16,8 @@ from skills.access import OPERATOR, Actor
 from skills.errors import Conflict, Forbidden, Invalid
 from skills.live import build_context
 from skills.store import read_blobs
-from tests.factories import make_gene, make_live, revise
+from tests.evidence import advice, score
+from tests.factories import fresh, make_gene, make_live, revise
 
 # Random, so that compression leaves it recognisable in the database file.
 SECRET = random.Random(1).randbytes(20_000)
@@ -40,6 +43,24 @@ def test_a_purge_erases_the_bytes_once_and_is_audited(gene, leak):
         make_live(leak)
     assert build_context(gene.project_id) == context
     assert list(find_faults()) == []
+
+
+def test_a_rollback_passes_over_a_purged_revision(gene, leak):
+    make_live(leak)
+    clean = make_live(revise(gene, "Clean.", {".env": None}))
+    purge()
+    back = rollback(gene=gene, reason="Worse", actor=OPERATOR, expected_selection_id=clean.pk)
+    assert back.selected_revision.version == 1
+
+
+def test_a_purged_revision_neither_waits_nor_is_recommended_nor_comes_back(gene, leak):
+    score(gene.live_revision, 85)
+    score(leak, 99)
+    assert (fresh(gene).waiting_revision, advice(gene).pick.version) == (leak, 2)
+    purge()
+    assert (fresh(gene).waiting_revision, advice(gene).pick.version) == (None, 1)
+    with pytest.raises(Conflict, match="purged"):
+        set_retired(gene=gene, revision=leak, retired=False, reason="Try again", actor=OPERATOR)
 
 
 def test_a_file_that_is_live_anywhere_stays(project, leak):
