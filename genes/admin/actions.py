@@ -6,6 +6,7 @@ from genes.actions.retire import set_retired
 from genes.actions.rollback import rollback, rollback_target
 from genes.actions.select import require_selectable, select
 from genes.actions.switch import set_archived, set_enabled
+from genes.lineage import drops_live
 from genes.models import Gene, GeneRevision
 from skills.admin.decisions import Decision, Preview, decision
 from skills.errors import Conflict
@@ -25,6 +26,10 @@ def _against_live(gene: Gene, revision: GeneRevision, seen: str) -> Preview:
 
     live = gene.live_revision
     summary = f"{f'v{live.version}' if live else 'Nothing'} is live; v{revision.version} will be."
+    if drops_live(gene, revision):
+        summary += " Warning: it does not descend from what is live, so it may drop live changes."
+    if gene.experiment and revision != live:
+        summary += f" This ends the experiment {gene.experiment.name!r}."
     return Preview(summary, seen, unified(live.content_hash if live else None, revision.content_hash))
 
 

@@ -48,3 +48,15 @@ def test_a_withdrawn_result_does_not_hold_the_projects_gate_to_its_suite(project
             make_live(candidate)
         withdraw_evaluation(gene=gene, evaluation_id=mistake.pk, **WHY)
     assert make_live(candidate).selected_revision == candidate
+
+
+def test_the_admins_select_warns_of_a_dropped_hotfix_and_an_ended_experiment(admin_client, gene):
+    def asked(revision):
+        choice = {"action": "select", "_selected_action": revision.pk}
+        return admin_client.post("/admin/genes/generevision/", choice).text
+
+    sibling, hotfix = revise(gene, "From git."), revise(gene, "Hotfix.")
+    assert "v1 is live; v2 will be.</p>" in asked(sibling)
+    make_live(hotfix)
+    start_experiment(gene=gene, name="Tone", arms=[Entrant(hotfix), Entrant(sibling)], **WHY)
+    assert "may drop live changes. This ends the experiment" in asked(sibling)
