@@ -69,8 +69,12 @@ def read_mains(snapshots: Sequence[Snapshot]) -> list[bytes]:
     return [blobs[main.sha256] if main else b"" for main in mains]
 
 
+def purged_hashes() -> set[str]:
+    return {sha256 for (sha256,) in run_sql("SELECT sha256 FROM skills_blob WHERE data IS NULL")}
+
+
 def check_whole(*snapshots: Snapshot) -> None:
     """Refuse a snapshot that has lost a file to a purge."""
-    purged = {sha256 for (sha256,) in run_sql("SELECT sha256 FROM skills_blob WHERE data IS NULL")}
+    purged = purged_hashes()
     if gone := [entry.path for snapshot in snapshots for entry in snapshot.entries if entry.sha256 in purged]:
         raise Purged(f"The content of {gone[0]} was purged.")

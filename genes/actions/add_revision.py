@@ -8,7 +8,7 @@ from genes.models import Gene, GeneEdge, GeneRevision, Origin
 from genes.webhooks.announce import announce_waiting
 from skills.access import Actor, Role
 from skills.bulk import insert_rows, run_sql
-from skills.store import save_content
+from skills.store import check_whole, save_content
 from skills.text import required
 
 # A further parent, and the type of the edge from it.
@@ -61,6 +61,7 @@ def append(
     joins: Sequence[Join] = (),
 ) -> GeneRevision:
     """Store a draft as the next version of a locked gene."""
+    check_whole(draft.snapshot)
     save_content(draft.blobs, [draft.snapshot])
     revision = GeneRevision(
         gene=gene,

@@ -1,6 +1,7 @@
 """Brings the templates of this release to the skills that were made from earlier ones."""
 
 from collections import defaultdict
+from contextlib import suppress
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -10,6 +11,7 @@ from genes.models import GeneRevision, Origin
 from skills.access import Actor
 from skills.folders import Folder, entry_for, snapshot_hash
 from skills.models import Skill
+from skills.store import Purged
 
 SKILLGENE = Actor("Skillgene", "builtin")
 
@@ -44,7 +46,7 @@ def _deliver(gene_id: str, template: str, folder: Folder) -> GeneRevision | None
     from genes.actions.base import lock_gene
     from genes.drafts import make_draft
 
-    with transaction.atomic():
+    with suppress(Purged), transaction.atomic():
         gene = lock_gene(gene_id)
         draft = make_draft(folder, slug=gene.skill_slug)
         earlier = _template_revisions([gene_id])
@@ -54,3 +56,4 @@ def _deliver(gene_id: str, template: str, folder: Folder) -> GeneRevision | None
         return append(
             gene, draft, parent=earlier.last(), origin=Origin.BUILTIN_TEMPLATE, reason=reason, actor=SKILLGENE
         )
+    return None

@@ -63,6 +63,15 @@ def test_a_purged_revision_neither_waits_nor_is_recommended_nor_comes_back(gene,
         set_retired(gene=gene, revision=leak, retired=False, reason="Try again", actor=OPERATOR)
 
 
+@pytest.mark.parametrize("carried_over", [False, True])
+def test_a_new_revision_is_refused_rather_than_stored_without_the_file(gene, leak, carried_over):
+    purge()
+    with pytest.raises(Conflict, match=r"\.env was purged"):
+        revise(gene, "Again.", **({"parent": leak} if carried_over else {"files": {".env": SECRET}}))
+    assert gene.revisions.count() == 2
+    assert revise(gene, files={".env": None}, parent=leak).version == 3
+
+
 def test_a_file_that_is_live_anywhere_stays(project, leak):
     other = make_gene(project, "other", files={"key": SECRET})
     set_enabled(gene=other, enabled=False, reason="Off for now", actor=OPERATOR)

@@ -130,7 +130,7 @@ def test_a_retired_revision_cannot_be_selected_until_it_is_restored(api, refused
 
 def test_query_counts(api, gene, django_assert_max_num_queries):
     add(api, gene)
-    with django_assert_max_num_queries(13):
+    with django_assert_max_num_queries(14):
         api.post(f"genes/{gene.pk}/revisions", body())
     with django_assert_max_num_queries(3):
         assert len(api.get(f"genes/{gene.pk}/revisions").json()["items"]) == 3
