@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from genes.importers.report import Report, Sample, kept
-from genes.importers.shapes import Amount, parse
+from genes.importers.shapes import LARGEST, Amount, parse
 
 ERROR = 2
 SHOWN_VARIABLES = 120
@@ -44,7 +44,7 @@ class Row(BaseModel):
     error: str | None = None
     reason: int | None = Field(None, alias="failureReason")
     column: int | None = Field(None, alias="promptIdx")
-    index: int | None = Field(None, alias="testIdx")
+    index: int | None = Field(None, alias="testIdx", ge=0, le=LARGEST)
     prompt: Named = Named()
     provider: Named = Named()
     test: Named = Field(Named(), alias="testCase")
