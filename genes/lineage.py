@@ -31,12 +31,12 @@ def _in_one_line(gene: Gene, one: GeneRevision, other: GeneRevision) -> bool:
     return older.version in ancestors(between, newer.version)
 
 
-def drops_live(gene: Gene, candidate: GeneRevision, parents: dict[int, list[int]] | None = None) -> bool:
+def drops_live(gene: Gene, candidate: GeneRevision) -> bool:
     """Whether the candidate branched off without the live content. Going back to an ancestor is not that."""
     live = gene.live_revision
     if not live or _in_one_line(gene, live, candidate):
         return False
-    parents = parents or load_parents(gene)
+    parents = load_parents(gene)
     behind_live = ancestors(parents, live.version)
     same_as_live = set(gene.revisions.filter(snapshot=live.snapshot_id).values_list("version", flat=True))
     # A hotfix that came back through git counts, although it is another revision. What the hotfix reverted to does not.

@@ -14,7 +14,7 @@ from genes.actions.policy import accept_recommendation
 from genes.actions.rollback import rollback, rollback_target
 from genes.actions.select import select
 from genes.evidence.gate import gate_refusal
-from genes.lineage import drops_live, load_parents
+from genes.lineage import drops_live
 from genes.models import Gene, GeneRevision
 from genes.pages.base import PageRequest, find_gene, find_revision, project_page, show
 from genes.pages.forms import ReasonForm, submit
@@ -96,7 +96,7 @@ def _decide(
     form.initial = {"expected_selection_id": gene.selection_id, "expected_target_id": target.pk}
     form.data = {**request.POST.dict(), **form.initial}
     context = {"tab": "evolution", "gene": gene, "old": gene.live_revision, "new": target, "form": form}
-    context |= {"button": button.format(target.version), "drops_live": drops_live(gene, target, load_parents(gene))}
+    context |= {"button": button.format(target.version), "drops_live": drops_live(gene, target)}
     return show(request, "evolution/confirm.html", {**context, "objection": objection}, status)
 
 
