@@ -46,3 +46,8 @@ def test_a_deactivated_user_keeps_only_the_agents_running(maker, working):
     maker.is_active = False
     maker.save()
     assert working() == ["agent"]
+
+
+def test_the_tokens_page_marks_those_that_are_refused(project, maker, working, admin_client):
+    add_member(project=project, username=maker.username, role="viewer", actor=OPERATOR)
+    assert admin_client.get("/p/default/settings/tokens/").text.count("its maker has lost this role") == 1
