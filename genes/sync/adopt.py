@@ -4,6 +4,7 @@ from genes.evidence.rules import rules_and_counts
 from genes.models import Gene, GeneRevision
 from skills.access import Actor
 from skills.models import Repository
+from skills.store import purged_hashes
 from skills.turns import Turns
 
 BATCH = 200
@@ -28,9 +29,15 @@ def adopt_skills(repository: Repository) -> int:
             }
             usable = GeneRevision.objects.filter(pk__in=list(genes), problem="", retirement=None)
             choices = [Choice(genes[revision.pk], revision) for revision in usable.select_related("snapshot")]
-            if choices := _past_the_gate(choices):
+            if choices := _past_the_gate(_whole(choices)):
                 adopted += len(go_live_all(choices, policy="migration", reason=reason, actor=actor))
     return adopted
+
+
+def _whole(choices: list[Choice]) -> list[Choice]:
+    if not (purged := purged_hashes()):
+        return choices
+    return [each for each in choices if purged.isdisjoint(entry.sha256 for entry in each.revision.snapshot.entries)]
 
 
 def _past_the_gate(choices: list[Choice]) -> list[Choice]:

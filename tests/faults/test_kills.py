@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.faults.workload import FULL, SELECTIONS, Reviewer
+from tests.faults.workload import FULL, SELECTIONS, Reviewer, full_only
 
 # There are two kinds of import.
 SYNC_KILLS, SELECT_KILLS, IMPORT_KILLS = (40, 30, 15) if FULL else (2, 1, 1)
@@ -59,6 +59,7 @@ def test_a_killed_migration_stores_all_or_nothing(new_site, clean):
         site.check(clean.imported)
 
 
+@full_only
 def test_results_count_once_although_their_import_was_killed(new_site, tmp_path):
     results = tmp_path / "results.csv"
     results.write_text("metric,score\n" + "".join(f"metric {number},{number}\n" for number in range(200)))
