@@ -63,11 +63,12 @@ def download_patch(request: PageRequest, gene: Gene, version: int) -> HttpRespon
         base = None if start == "0" else find_revision(gene, start)
     else:
         base = None if skill.removed_upstream else gene.git_revision
+        if base and base.content_hash == revision.content_hash:
+            base = revision.parent_revision
     if base:
         _require_content(base)
     if base and base.content_hash == revision.content_hash:
-        where = f"v{base.version}" if start else "the latest revision from git"
-        raise Conflict(f"There is nothing to patch: v{version} has the same files as {where}.")
+        raise Conflict(f"There is nothing to patch: v{version} has the same files as v{base.version}.")
     patch = write_patch(
         *changed_folders(base.snapshot if base else None, revision.snapshot),
         prefix="" if skill.path == "." else skill.path or gene.skill_slug,

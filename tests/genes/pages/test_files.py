@@ -72,7 +72,8 @@ def test_a_patch_takes_an_edit_back_to_git_past_a_later_commit(client_as, tmp_pa
     call_command("sync_skills")
 
     assert Gene.objects.get().git_revision.content_hash == edit.content_hash
-    refusal = client.get(url("revision-patch", edit.version))
+    repo.git("apply", "--check", "--reverse", input=client.get(url("revision-patch", edit.version)).content)
+    refusal = client.get(url("revision-patch", edit.version), {"from": 4})
     assert (refusal.status_code, "nothing to patch" in refusal.text) == (409, True)
 
 
