@@ -1,4 +1,4 @@
-"""The live side of a skill: the one place that writes it, and the context that agents read from it."""
+"""The live side of a skill: the one place that writes it, and which skills agents get."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -48,10 +48,3 @@ def count_decision(project_id: UUID) -> None:
 
 def live_skills(project_id: UUID) -> QuerySet[Skill]:
     return Skill.objects.filter(project=project_id, enabled=True, archived=False, snapshot__isnull=False)
-
-
-def build_context(project_id: UUID) -> list[dict[str, str]]:
-    """The enabled live skills, in an order that no database's collation can change."""
-    rows = live_skills(project_id).values_list("pk", "slug", "name", "description", "content", "snapshot")
-    keys = ("skill_id", "slug", "name", "description", "content", "content_hash")
-    return sorted((dict(zip(keys, row, strict=True)) for row in rows), key=lambda skill: skill["slug"])

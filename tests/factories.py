@@ -1,5 +1,7 @@
 """Short ways to put real rows in the database, through the real actions."""
 
+import json
+
 from django.contrib.auth.models import User
 
 from genes.actions.add_revision import add_revision
@@ -7,6 +9,8 @@ from genes.actions.create_skill import create_skill
 from genes.actions.select import select
 from genes.models import Gene
 from skills.access import OPERATOR
+from skills.delivery.context import context_chunks
+from skills.delivery.listing import read_listing
 from skills.folders import File
 from skills.models import Member
 
@@ -43,6 +47,11 @@ def revise(gene, body=None, files=None, actor=OPERATOR, reason="Reword", **optio
 
 def make_live(revision, actor=OPERATOR, reason="Looks right"):
     return select(gene=revision.gene, revision=revision, reason=reason, actor=actor)[0]
+
+
+def build_context(project_id):
+    """The skills that an agent would get now."""
+    return json.loads(b"".join(context_chunks(read_listing(project_id))))["skills"]
 
 
 def make_member(project, role, username=None):

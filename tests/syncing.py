@@ -7,9 +7,9 @@ from io import StringIO
 from django.core.management import CommandError, call_command
 
 from genes.models import Gene, GeneRevision
-from skills.live import build_context
 from skills.models import Project
 from skills.store import read_folder
+from tests.factories import build_context
 
 
 def run_sync(*arguments):

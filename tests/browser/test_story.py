@@ -6,9 +6,8 @@ import pytest
 from django.core.management import call_command
 from playwright.sync_api import expect
 
-from skills.live import build_context
 from skills.models import Project
-from tests.factories import make_member
+from tests.factories import build_context, make_member
 from tests.gitrepo import GitRepo, skill_md
 
 EVOLUTION = "/p/default/skills/tea/evolution/"

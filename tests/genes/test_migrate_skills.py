@@ -11,10 +11,9 @@ from genes.actions.switch import set_enabled
 from genes.models import Gene, GeneRevision, GeneSelection
 from genes.verify import find_faults
 from skills.access import OPERATOR
-from skills.live import build_context
 from skills.models import Blob, Project, Skill
 from skills.store import read_main
-from tests.factories import fresh, make_live, revise, skill_md
+from tests.factories import build_context, fresh, make_live, revise, skill_md
 
 pytestmark = pytest.mark.django_db
 

@@ -14,10 +14,9 @@ from genes.models import Event
 from genes.verify import find_faults
 from skills.access import OPERATOR, Actor
 from skills.errors import Conflict, Forbidden, Invalid
-from skills.live import build_context
 from skills.store import read_blobs
 from tests.evidence import advice, score
-from tests.factories import fresh, make_gene, make_live, revise
+from tests.factories import build_context, fresh, make_gene, make_live, revise
 
 # Random, so that compression leaves it recognisable in the database file.
 SECRET = random.Random(1).randbytes(20_000)

@@ -6,8 +6,7 @@ from genes.actions.select import select
 from genes.actions.switch import set_archived, set_enabled
 from skills.access import OPERATOR, Actor
 from skills.errors import Conflict, Forbidden, Invalid, NotFound, Stale
-from skills.live import build_context
-from tests.factories import fresh, make_gene, make_live, revise, skill_md
+from tests.factories import build_context, fresh, make_gene, make_live, revise, skill_md
 
 
 def go_back(gene):

@@ -11,9 +11,8 @@ from genes.actions.runs import stop_run
 from genes.evolver import criteria, document
 from genes.models import GeneEvaluation, GeneRevision, Run
 from skills.access import OPERATOR
-from skills.live import build_context
 from skills.store import read_folder
-from tests.factories import fresh, make_gene
+from tests.factories import build_context, fresh, make_gene
 from tests.model_server import HANG, Raw, needs_sandbox
 
 pytestmark = [needs_sandbox, pytest.mark.django_db]

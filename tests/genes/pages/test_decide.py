@@ -1,7 +1,6 @@
 import pytest
 
-from skills.live import build_context
-from tests.factories import fresh, make_live, revise
+from tests.factories import build_context, fresh, make_live, revise
 
 SKILL = "/p/default/skills/tide-table"
 

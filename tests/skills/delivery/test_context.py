@@ -13,7 +13,7 @@ from skills.delivery import answers, listing
 from skills.delivery.bundle import read_bundle
 from skills.delivery.cache import OVERHEAD, Cache
 from skills.folders import EXECUTABLE, SYMLINK, File
-from skills.live import build_context
+from skills.live import live_skills
 from skills.store import read_folder
 from tests.api_client import make_token
 from tests.factories import make_gene, make_live, revise, skill_md
@@ -45,7 +45,9 @@ def test_the_context_holds_only_what_is_live_and_enabled(get, project):
     skills = get("context").json()["skills"]
 
     assert [skill["slug"] for skill in skills] == ["Apple", "zebra", "潮汐"]
-    assert skills == build_context(project.pk) == get("context?subject=ada").json()["skills"]
+    assert skills == get("context?subject=ada").json()["skills"]
+    stored = live_skills(project.pk).values_list("pk", "slug", "name", "description", "snapshot", "content")
+    assert {tuple(skill.values()) for skill in skills} == set(stored)
 
 
 def test_a_description_stays_text_in_the_catalog(get, project):
