@@ -3,6 +3,7 @@
 import io
 import json
 import shutil
+import tempfile
 import time
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from functools import partial
@@ -154,8 +155,7 @@ def run(*arguments):
 @contextmanager
 def command(*arguments, before=(), within=undone):
     """{folder} is an empty folder but for `repo`, with 50 skills, and `rows.json`, with as many as the project."""
-    folder = settings.DATA_DIR / "scratch"
-    shutil.rmtree(folder, ignore_errors=True)
+    folder = Path(tempfile.mkdtemp(dir=settings.DATA_DIR))
     GitRepo(folder / "repo").commit({f"git-{n}/SKILL.md": skill_md(name=f"git-{n}") for n in range(50)})
     texts = (skill_md(f"Step {n}. " * 400, f"row-{n}") for n in range(Gene.objects.count()))
     (folder / "rows.json").write_text(json.dumps([{"slug": f"row-{n}", "content": t} for n, t in enumerate(texts)]))
