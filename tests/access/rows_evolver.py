@@ -3,7 +3,7 @@ from tests.access.table import PROJECT, SKILL, form, page
 
 def run(world):
     fields = {"kind": "evolve", "title": "Read tides", "request": {"goal": "Read tides"}, "status": "stopped"}
-    return {"run_id": world.project.runs.create(**fields).pk}
+    return {"run_id": world.project.runs.create(**fields, message="Stopped before it began.").pk}
 
 
 ROWS = [
