@@ -1,6 +1,9 @@
 import shutil
+from datetime import timedelta
 
 import pytest
+from django.core.management import call_command
+from django.utils import timezone
 
 from genes.actions.connect import connect_repository
 from genes.actions.projects import ensure_project
@@ -78,3 +81,10 @@ def test_it_takes_an_owner_of_this_project(client_as, repo, repository, action):
 
     assert client_as("reviewer").post(f"{LIST}{repository.pk}/{action}").status_code == 403
     assert client_as("owner").post(f"{LIST}{foreign.pk}/{action}").status_code == 404
+
+
+def test_a_later_sync_settles_a_scan_that_was_cut_off(admin_client, repository):
+    Repository.objects.update(scan_state="running", scan_updated_at=timezone.now() - timedelta(hours=1))
+    assert "did not finish" in admin_client.get(LIST).text
+    call_command("sync_skills")
+    assert "did not finish" not in admin_client.get(LIST).text
