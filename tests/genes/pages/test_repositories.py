@@ -16,7 +16,8 @@ LIST = "/p/default/settings/repositories/"
 
 @pytest.fixture
 def repo(tmp_path, settings):
-    settings.TASKS = {"default": {"BACKEND": "django_tasks.backends.immediate.ImmediateBackend"}}
+    at_once = {"BACKEND": "django_tasks.backends.immediate.ImmediateBackend"}
+    settings.TASKS = {"default": settings.TASKS["default"] | at_once}
     repo = GitRepo(tmp_path / "repo")
     repo.commit({"skills/tea/SKILL.md": skill_md("tea"), "drafts/jam/SKILL.md": skill_md("jam")})
     return repo
