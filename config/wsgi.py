@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from contextlib import closing
+from functools import partial
 from io import BytesIO
 from typing import Any
 
@@ -23,6 +24,8 @@ def application(environ: Any, start_response: Any) -> Iterable[bytes]:
     if environ["PATH_INFO"] in PROBES:
         # An orchestrator asks by whatever address it gave the container, which no list of allowed hosts can know.
         environ["HTTP_HOST"] = "localhost"
+    if "HTTP_TRANSFER_ENCODING" in environ or environ.get("CONTENT_LENGTH"):
+        start_response = partial(_close_if_refused, start_response)
     if "HTTP_TRANSFER_ENCODING" in environ and not _measure_body(environ):
         refusal = JsonResponse({"detail": f"The request is over {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes."})
         start_response("413 Content Too Large", list(refusal.items()))
@@ -34,6 +37,11 @@ def application(environ: Any, start_response: Any) -> Iterable[bytes]:
     # Granian sends a list in one write, and anything else through a slower channel of chunks.
     with closing(response):
         return [response.content]
+
+
+def _close_if_refused(start_response: Any, status: str, headers: list[tuple[str, str]]) -> Any:
+    """A refusal may leave the body unread, and granian then drops the connection. A client must not reuse it."""
+    return start_response(status, [*headers, ("Connection", "close")] if status >= "400" else headers)
 
 
 def _measure_body(environ: Any) -> bool:

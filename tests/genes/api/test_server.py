@@ -110,6 +110,7 @@ def test_every_refusal_is_json(http):
     assert [answer.status_code for answer in answers] == [400, 401, 404, 404, 405, 413, 413, 422]
     assert all(answer.json()["detail"] for answer in answers)
     assert "POST" in answers[4].headers["Allow"]
+    assert [answer.headers["Connection"] for answer in answers[5:7]] == ["close", "close"]
 
 
 def test_routes_keep_the_security_headers_and_pages_keep_their_sessions(http, server):
