@@ -64,6 +64,7 @@ def test_a_scan_whose_worker_is_killed_says_so_and_can_be_repeated(new_site, cle
 
     def age():
         site.query("UPDATE skills_repository SET scan_updated_at = '2001-01-01 00:00:00'")
+        site.query("UPDATE skills_repository SET last_synced_at = '2000-01-01 00:00:00'")
 
     with site.client() as http:
         site.sign_in(http)
