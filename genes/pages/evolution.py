@@ -42,7 +42,8 @@ def _compared(request: PageRequest, gene: Gene) -> tuple[GeneRevision | None, Ge
     focus = gene.waiting_revision or gene.live_revision
     new = find_revision(gene, request.GET.get("to") or (focus.version if focus else gene.latest_version))
     parent = next(iter(load_parents(gene, (new.version, new.version))[new.version]), 0)
-    default = gene.live_revision.version if gene.live_revision and gene.live_revision != new else parent
+    live = gene.live_revision.version if gene.live_revision else 0
+    default = parent if live == new.version else live
     base = request.GET.get("from") or str(default)
     return (None if base == "0" else find_revision(gene, base)), new, parent
 

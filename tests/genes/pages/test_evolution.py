@@ -35,6 +35,11 @@ def test_with_nothing_waiting_it_shows_the_live_revisions_own_change(client_as, 
     assert sides(client.get(URL)) == (2, 3)
 
 
+def test_with_nothing_live_it_shows_all_that_would_go_live(client_as, project):
+    revise(make_gene(project, live=False), "B")
+    assert sides(client_as("viewer").get(URL)) == (None, 2)
+
+
 def test_any_two_revisions_have_a_url_in_either_direction(client_as, gene):
     chain(gene, 3)
     assert sides(client_as("viewer").get(URL, {"from": 3, "to": 2})) == (3, 2)
