@@ -180,6 +180,9 @@ class Migration(migrations.Migration):
                     models.TextField(blank=True, help_text="The submitters whose results count, separated by spaces."),
                 ),
             ],
+            options={
+                "verbose_name_plural": "gene policies",
+            },
         ),
         migrations.CreateModel(
             name="SearchText",

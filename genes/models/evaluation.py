@@ -69,5 +69,8 @@ class GenePolicy(models.Model):
     min_samples = models.PositiveIntegerField()
     trusted = models.TextField(blank=True, help_text="The submitters whose results count, separated by spaces.")
 
+    class Meta:
+        verbose_name_plural = "gene policies"
+
     def __str__(self) -> str:
         return f"{self.gene}: {self.policy}"
