@@ -1,7 +1,7 @@
 from django.db import transaction
 
 from genes.actions.base import lock_gene, require_open
-from genes.actions.select import go_live, require_unchanged
+from genes.actions.select import Choice, go_live_all, require_unchanged
 from genes.models import Gene, GeneSelection
 from skills.access import Actor, Role
 from skills.errors import Conflict, Stale
@@ -36,6 +36,5 @@ def rollback(
         revision = target.selected_revision
         if expected_target_id not in (None, revision.pk):
             raise Stale(f"A rollback now leads to v{revision.version}. Compare again, then decide.")
-        return go_live(
-            gene, revision, policy=GeneSelection.ROLLBACK, reason=reason, actor=actor, returns_to=target.returns_to_id
-        )
+        choice = Choice(gene, revision, target.returns_to_id)
+        return go_live_all([choice], policy=GeneSelection.ROLLBACK, reason=reason, actor=actor)[0]

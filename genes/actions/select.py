@@ -84,12 +84,6 @@ class Choice(NamedTuple):
     grounds: dict[str, Any] | None = None
 
 
-def go_live(
-    gene: Gene, revision: GeneRevision, *, policy: str, reason: str, actor: Actor, returns_to: str | None
-) -> GeneSelection:
-    return go_live_all([Choice(gene, revision, returns_to)], policy=policy, reason=reason, actor=actor)[0]
-
-
 def go_live_all(choices: Sequence[Choice], *, policy: str, reason: str, actor: Actor) -> list[GeneSelection]:
     """Append a selection to each of one project's locked genes, and hand their revisions to the agents."""
     genes = [choice.gene for choice in choices]
