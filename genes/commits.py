@@ -6,8 +6,8 @@ from pathlib import Path
 
 from django.conf import settings
 
+from genes.lookup import find_revision
 from genes.models import Gene, GeneRevision
-from genes.pages.base import find_revision
 from skills.errors import Invalid, NotFound
 from skills.git.access import git_for
 from skills.git.process import Git, GitError

@@ -23,7 +23,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from genes.evolver.llm import Budget, ModelFault, OverBudget, Stopped
+from genes.llm import Budget, ModelFault, OverBudget, Stopped
 from genes.models.evolver import Run
 from skills.access import Actor, Role
 from skills.errors import Refused

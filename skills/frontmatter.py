@@ -12,7 +12,8 @@ from typing import Any
 import yaml
 
 from skills.folders import LFS_POINTER
-from skills.yaml_text import Reader, TooComplex, scrubbed
+from skills.text import scrubbed
+from skills.yaml_text import Reader, TooComplex
 
 STANDARD_FIELDS = frozenset({"name", "description", "license", "compatibility", "metadata", "allowed-tools"})
 LENGTH_LIMITS = {"name": 64, "description": 1024, "compatibility": 500}

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from skills.text import UNSTORABLE
+from skills.text import scrubbed
 
 MAX_DEPTH = 20
 MAX_VALUES = 20_000
@@ -14,11 +14,6 @@ MAX_ALIASED_CHARACTERS = 1_000_000
 
 class TooComplex(Exception):
     pass
-
-
-def scrubbed(text: str) -> str:
-    """Replace NUL and lone surrogates, which PostgreSQL and UTF-8 cannot hold."""
-    return UNSTORABLE.sub("\ufffd", text)
 
 
 class Reader:

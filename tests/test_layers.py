@@ -18,3 +18,12 @@ def test_skills_never_imports_genes():
 
     assert imports
     assert [(file, name) for file, name in imports if name.partition(".")[0] == "genes"] == []
+
+
+def test_only_templates_and_urls_import_pages():
+    """So a command or a route does not load the pages to find a skill."""
+    allowed = {"pages", "templatetags", "urls.py"}
+    files = [file for file in (ROOT / "genes").rglob("*.py") if allowed.isdisjoint(file.relative_to(ROOT).parts)]
+
+    assert files
+    assert [(file, name) for file in files for name in imported_by(file) if name.startswith("genes.pages")] == []

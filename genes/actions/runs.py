@@ -8,7 +8,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from genes.actions.base import require_open
-from genes.evolver.llm import require_ready
+from genes.llm import require_ready
 from genes.models.evolver import Run
 from genes.models.gene import Gene
 from genes.tasks.runs import work_on_run

@@ -10,7 +10,7 @@ from genes.actions.import_results import import_results
 from genes.api.base import shaped
 from genes.commits import find_by_version_or_commit
 from genes.importers.results import Options
-from genes.pages.base import find_gene
+from genes.lookup import find_gene
 from skills.access import Role
 from skills.api.auth import ApiRequest, needs
 from skills.api.bodies import answer

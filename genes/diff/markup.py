@@ -10,6 +10,7 @@ from genes.diff.headings import Outline
 from genes.diff.inline import line_html, pair_html
 from genes.diff.moves import Move
 from genes.diff.rows import Layout, Row
+from skills.text import counted
 
 EMPTY_SIDE = '<div class="dv-side dv-none"></div>'
 
@@ -119,7 +120,3 @@ class Markup:
 def line_url(page_url: str, key: str, line: str) -> str:
     """The page with one line, such as R12, certain to be shown."""
     return f"{page_url}open={key}:{line}#{key}-{line}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -7,7 +7,7 @@ from django.utils.safestring import mark_safe
 from genes.diff.comparison import Comparison, blobs_to_read
 from genes.diff.files import FileChange, changed_entries
 from genes.diff.folds import plan
-from genes.diff.markup import Markup, counted
+from genes.diff.markup import Markup
 from genes.diff.notes import notes
 from genes.diff.rows import lay_out
 from genes.diff.text import is_markdown
@@ -18,6 +18,7 @@ from skills.folders import Entry, entry_for, is_main
 from skills.frontmatter import read_manifest
 from skills.markdown import render_markdown
 from skills.store import read_blobs
+from skills.text import counted
 
 MAX_ROWS_PER_FILE = 600
 MAX_FLAGS = 20

@@ -8,14 +8,14 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
 from genes.evolver import document, scripts
-from genes.evolver.llm import BadAnswer, Client, run_agent
-from genes.evolver.llm.agent import LibrarySkill, shorten
 from genes.evolver.self_check import format_problems
 from genes.evolver.state import Check, Kind, Observation, Trial, Verdict
-from genes.evolver.wording import one_line
+from genes.llm import BadAnswer, Client, run_agent
+from genes.llm.agent import LibrarySkill
 from genes.runner.cases import without_answers
 from skills import sandbox
 from skills.folders import File, Folder
+from skills.text import one_line, shorten
 
 KEPT_OUTPUT, KEPT_FILES = 20_000, 100
 OUTPUT_FILE, RULE_FILE = ".output", ".rule.py"

@@ -10,11 +10,12 @@ from typing import Any
 
 from genes.evolver import document, questions, quick_test, scripts
 from genes.evolver.checks import Bench, contains, equal
-from genes.evolver.llm.client import Answer, BadAnswer
 from genes.evolver.phrases import Phrase, literals, read_phrase, stated_values
 from genes.evolver.state import Check, Kind, Plan, Request, Trial
-from genes.evolver.wording import one_line, speaker
+from genes.evolver.wording import speaker
+from genes.llm.client import Answer, BadAnswer
 from skills.folders import Folder
+from skills.text import one_line
 
 TRIES = 8
 EXAMPLE_TRIES = 3

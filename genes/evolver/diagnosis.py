@@ -3,11 +3,11 @@
 import re
 
 from genes.evolver import drafting, questions
-from genes.evolver.llm import Client
 from genes.evolver.state import Cause, Diagnosis, Kind, Plan, Request, Trial
-from genes.evolver.wording import one_line
+from genes.llm import Client
 from genes.runner.cases import CASES_FILE
 from skills.folders import Folder
+from skills.text import one_line
 
 SHOWN_FAILURES = 3
 SIGNS = {

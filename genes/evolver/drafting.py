@@ -5,14 +5,14 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from genes.evolver import document, questions, quick_test, scripts, structure
-from genes.evolver.llm import Client
-from genes.evolver.llm.agent import shorten
 from genes.evolver.self_check import NAMED_FILE
 from genes.evolver.state import Cause, Check, Diagnosis, Kind, Plan, Request
-from genes.evolver.wording import HAN, one_line, speaker
+from genes.evolver.wording import HAN, speaker
+from genes.llm import Client
 from skills.folders import MAIN_FILE, SYMLINK, Folder, main_path
 from skills.frontmatter import read_manifest
 from skills.slugs import free_slug
+from skills.text import one_line, shorten
 
 DEFAULT_SCRIPT = "scripts/main.py"
 # A script up to this long is written out again; a longer file gets edits.

@@ -6,12 +6,12 @@ They are the starting revision's, so a draft cannot win by changing them.
 import hashlib
 from collections.abc import Callable, Sequence
 
-from genes.evolver.llm import Client
 from genes.evolver.state import CaseResult, Trial
-from genes.evolver.wording import one_line
+from genes.llm import Client
 from genes.runner.cases import Case, read_cases
 from genes.runner.trial import run_case
 from skills.folders import Folder, entry_for, snapshot_hash
+from skills.text import one_line
 
 
 class Gate:

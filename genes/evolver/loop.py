@@ -13,18 +13,19 @@ from genes.evolver.checks import Bench
 from genes.evolver.criteria import CheckMaker, NoCriteria
 from genes.evolver.diagnosis import diagnose
 from genes.evolver.gate import Gate
-from genes.evolver.llm import BadAnswer, Client, require_ready
-from genes.evolver.llm.agent import LibrarySkill
 from genes.evolver.report import ENDINGS
 from genes.evolver.self_check import Context, self_check
 from genes.evolver.state import Ending, Plan, Request, Round, State, Trial
-from genes.evolver.wording import one_line, speaker
+from genes.evolver.wording import speaker
 from genes.jobs import Job, Outcome
+from genes.llm import BadAnswer, Client, require_ready
+from genes.llm.agent import LibrarySkill
 from genes.models import GeneRevision
 from skills.folders import Folder
 from skills.live import live_skills
 from skills.models import Snapshot
 from skills.store import read_folder
+from skills.text import one_line
 
 LIBRARY_SIZE = 50
 

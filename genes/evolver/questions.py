@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, create_model
 
-from genes.evolver.llm import BadAnswer, Client
-from genes.evolver.llm.client import Answer
+from genes.llm import BadAnswer, Client
+from genes.llm.client import Answer
 
 # Most answers are short, and a small model that rambles is best cut off early. A model that reasons needs the room.
 ROOM, MORE_ROOM, TRIES = 400, 5, 3

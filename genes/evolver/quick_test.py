@@ -7,7 +7,8 @@ from typing import Any
 from genes.evolver import document
 from genes.evolver.phrases import LITERAL, literals
 from genes.evolver.state import Check, Kind
-from genes.evolver.wording import CHINESE, Say, one_line
+from genes.evolver.wording import CHINESE, Say
+from skills.text import one_line
 
 LABELS = {
     Kind.EQUALS: "Expected output:",

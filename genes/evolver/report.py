@@ -3,8 +3,9 @@
 from typing import Any
 
 from genes.evolver.state import Cause, Diagnosis, Ending, Request, State
-from genes.evolver.wording import Say, one_line, speaker
+from genes.evolver.wording import Say, speaker
 from genes.models import Run
+from skills.text import one_line
 
 ENDINGS = {
     Ending.PASSED: "Every check passed, and the result waits for review.",

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from genes.actions.add_revision import default_parent
 from genes.actions.runs import start_run
 from genes.evolver.state import Request
-from genes.evolver.wording import one_line
 from genes.models import Gene, GeneRevision, Run
 from genes.runner.cases import read_cases
 from skills.access import Actor
@@ -13,7 +12,7 @@ from skills.errors import Conflict, Invalid
 from skills.folders import SYMLINK
 from skills.models import Project
 from skills.store import read_folder
-from skills.text import required
+from skills.text import one_line, required
 
 MAX_ITER = LOGIC_CHECK_MAX = 5
 HIGHEST_LIMIT = 50

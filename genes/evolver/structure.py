@@ -10,9 +10,10 @@ from genes.evolver import document, quick_test, scripts
 from genes.evolver.document import CHECKLIST, HISTORY, PITFALLS, PREREQUISITES, PROCEDURE, QUICK_TEST, USE
 from genes.evolver.self_check import undeclared
 from genes.evolver.state import Check, Plan, State
-from genes.evolver.wording import Say, one_line
+from genes.evolver.wording import Say
 from skills.folders import Folder
 from skills.frontmatter import read_manifest
+from skills.text import one_line
 
 
 def new_skill(plan: Plan, checks: Sequence[Check], steps: Sequence[str], say: Say) -> Folder:

@@ -99,8 +99,3 @@ CHINESE = {
 def speaker(goal: str) -> Say:
     """Japanese shares characters with Chinese, and gets English headings like any other language."""
     return CHINESE.__getitem__ if HAN.search(goal) and not KANA.search(goal) else str
-
-
-def one_line(text: str, length: int = 2000) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= length else f"{line[: length - 1]}…"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from skills.text import UNSTORABLE
+from skills.text import clipped, scrubbed
 
 KEPT_TEXT = 500
 KEPT_CASE_BYTES = 4 * 1024 * 1024
@@ -73,8 +73,7 @@ def tally(samples: Sequence[Sample]) -> dict[str, Any]:
 
 def kept(text: str, length: int = KEPT_TEXT) -> str:
     """A tool's text, made fit to store: a stray NUL in one message must not cost the whole file."""
-    text = text.strip()
-    return UNSTORABLE.sub("\ufffd", text if len(text) <= length else f"{text[: length - 1]}…")
+    return scrubbed(clipped(text.strip(), length))
 
 
 def _classes(failed: Iterable[Sample]) -> dict[str, int]:

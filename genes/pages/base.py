@@ -13,14 +13,13 @@ from django.utils.cache import add_never_cache_headers, patch_vary_headers
 from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
-from genes.models import Gene, GeneRevision
+from genes.lookup import find_gene
 from skills.access import RANK, Actor, Role, user_actor
 from skills.errors import NotFound, Refused
 from skills.models import Member, Project
 from skills.text import storable
 
 View = Callable[..., HttpResponseBase]
-MAX_VERSION = 2**31 - 1
 
 
 class PageRequest(HttpRequest):
@@ -91,24 +90,6 @@ def projects_of(user: User, role: str) -> QuerySet[Project]:
         return Project.objects.all()
     enough = [each for each in RANK if RANK[each] >= RANK[role]]
     return Project.objects.filter(pk__in=Member.objects.filter(user=user, role__in=enough).values("project"))
-
-
-def find_gene(project: Project, slug: str) -> Gene:
-    genes = Gene.objects.select_related("skill", "selection", "live_revision", "waiting_revision", "git_revision")
-    if not (gene := genes.defer("skill__content").filter(project=project, skill_slug=slug).first()):
-        raise NotFound(f"{project.name} has no skill {slug!r}.")
-    gene.project = project
-    return gene
-
-
-def find_revision(gene: Gene, version: int | str) -> GeneRevision:
-    """The revision with this version, as a URL or a person gives it: 3, "3" or "v3"."""
-    digits = str(version).strip().removeprefix("v")
-    if digits.isdecimal() and len(digits) < 11 and int(digits) <= MAX_VERSION:
-        revisions = gene.revisions.select_related("snapshot", "retirement")
-        if revision := revisions.filter(version=int(digits)).first():
-            return revision
-    raise NotFound(f"{gene.skill_slug} has no revision {version}.")
 
 
 def wants_part(request: PageRequest, target: str) -> bool:

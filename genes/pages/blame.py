@@ -11,8 +11,9 @@ from genes.changes import compare
 from genes.diff.blame import blame
 from genes.diff.files import file_key
 from genes.diff.text import MAX_TEXT_BYTES, text_lines
+from genes.lookup import find_revision
 from genes.models import Gene, GeneRevision
-from genes.pages.base import PageRequest, find_revision, project_page, show
+from genes.pages.base import PageRequest, project_page, show
 from genes.pages.source import file_context, find_entry, lines_html, page_of, read_lines
 from skills.folders import Entry
 from skills.models import Snapshot

@@ -15,8 +15,9 @@ from genes.actions.rollback import rollback, rollback_target
 from genes.actions.select import select
 from genes.evidence.gate import gate_refusal
 from genes.lineage import drops_live
+from genes.lookup import find_gene, find_revision
 from genes.models import Gene, GeneRevision
-from genes.pages.base import PageRequest, find_gene, find_revision, project_page, show
+from genes.pages.base import PageRequest, project_page, show
 from genes.pages.forms import ReasonForm, submit
 from skills.access import Role
 from skills.errors import Conflict

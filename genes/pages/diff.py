@@ -5,8 +5,9 @@ from django.urls import path, reverse
 
 from genes.changes import compare_file
 from genes.diff import opens
+from genes.lookup import find_revision
 from genes.models import Gene
-from genes.pages.base import PageRequest, find_revision, project_page, show
+from genes.pages.base import PageRequest, project_page, show
 from genes.pages.source import find_entry
 from genes.pages.viewer import Viewer
 from skills.errors import NotFound

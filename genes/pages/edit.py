@@ -17,8 +17,9 @@ from genes.actions.base import require_open
 from genes.actions.edit import Saved, edit, selects_edits
 from genes.editing.panes import Pane, changes_in, open_pane, posted_panes, upload_pane
 from genes.editing.preview import difference, frontmatter_report, rendered
+from genes.lookup import MAX_VERSION, find_revision
 from genes.models import Gene, GeneRevision
-from genes.pages.base import MAX_VERSION, PageRequest, find_revision, project_page, show
+from genes.pages.base import PageRequest, project_page, show
 from genes.pages.edit_rescue import keeps_typed_text
 from genes.pages.source import find_entry
 from skills.access import Role

@@ -19,8 +19,9 @@ from genes.evidence.metrics import find_metric
 from genes.evidence.people import submitters
 from genes.evidence.policies import POLICIES
 from genes.evidence.rules import load_rules
+from genes.lookup import find_revision
 from genes.models import Gene
-from genes.pages.base import PageRequest, find_revision, project_page, show, wants_part
+from genes.pages.base import PageRequest, project_page, show, wants_part
 from genes.pages.evidence_forms import PolicyForm, ResultForm
 from genes.pages.forms import ReasonForm, submit
 from skills.access import Role

@@ -4,8 +4,9 @@ from django.urls import path
 
 from genes.actions.rollback import rollback_target
 from genes.lineage import drops_live, load_parents
+from genes.lookup import find_revision
 from genes.models import Gene, GeneRevision
-from genes.pages.base import PageRequest, find_revision, project_page, show, wants_part
+from genes.pages.base import PageRequest, project_page, show, wants_part
 from genes.pages.tree import load_window, top_for
 
 DECISIONS_PER_PAGE = 10

@@ -12,11 +12,12 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from genes.actions.runs import reap, resume_run, stop_run
 from genes.evolver import start
-from genes.evolver.llm import missing_setup
 from genes.evolver.report import SELF_CHECKS, build_report, diagnosis_rows
 from genes.evolver.state import Request, Round, State
+from genes.llm import missing_setup
+from genes.lookup import find_revision
 from genes.models import Gene, GeneRevision, Run
-from genes.pages.base import PageRequest, find_revision, project_page, show, wants_part
+from genes.pages.base import PageRequest, project_page, show, wants_part
 from genes.pages.forms import submit
 from skills.access import Role
 from skills.errors import NotFound

@@ -25,8 +25,9 @@ from genes.actions.start_experiment import (
 )
 from genes.actions.stop_experiment import stop_experiment
 from genes.experiments.chart import draw
+from genes.lookup import find_revision
 from genes.models import Gene
-from genes.pages.base import PageRequest, find_revision, project_page, show, wants_part
+from genes.pages.base import PageRequest, project_page, show, wants_part
 from genes.pages.forms import ReasonForm, submit
 from genes.results import experiments_of, find_experiment, result_of
 from skills.access import Role

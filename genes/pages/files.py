@@ -10,8 +10,9 @@ from genes.changes import changed_folders
 from genes.diff.fields import changed_fields
 from genes.diff.patch import write_patch
 from genes.diff.text import image_type
+from genes.lookup import find_revision
 from genes.models import Gene, GeneRevision
-from genes.pages.base import PageRequest, find_revision, project_page, show
+from genes.pages.base import PageRequest, project_page, show
 from genes.pages.source import file_context, find_entry, lines_html, page_of, read_lines
 from skills.archives import write_zip
 from skills.errors import Conflict

@@ -13,8 +13,9 @@ from django.urls import path, reverse
 
 from genes.actions.fork import fork
 from genes.forks import MaySee
+from genes.lookup import find_revision
 from genes.models import Gene, GeneRevision
-from genes.pages.base import PageRequest, find_membership, find_revision, project_page, projects_of, show
+from genes.pages.base import PageRequest, find_membership, project_page, projects_of, show
 from genes.pages.forms import submit
 from skills.access import Role
 from skills.errors import Forbidden

@@ -13,8 +13,9 @@ from django.urls import path, re_path, reverse
 from genes.actions.describe import describe_gene
 from genes.actions.retire import set_retired
 from genes.actions.switch import set_archived, set_enabled
+from genes.lookup import find_revision
 from genes.models import Gene
-from genes.pages.base import PageRequest, find_revision, project_page, show
+from genes.pages.base import PageRequest, project_page, show
 from genes.pages.forms import ReasonForm, submit
 from skills.access import Role
 

@@ -11,8 +11,9 @@ from django.urls import path, reverse
 from genes.actions.base import require_open
 from genes.actions.merge import Plan, earlier_merges, merge, plan_merge
 from genes.forks import forked_from
+from genes.lookup import find_revision
 from genes.models import Gene, GeneRevision
-from genes.pages.base import PageRequest, find_revision, project_page, show
+from genes.pages.base import PageRequest, project_page, show
 from genes.pages.fork import sight_of
 from genes.pages.forms import submit
 from genes.pages.merge_form import MergeForm

@@ -4,8 +4,9 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.urls import path
 
+from genes.lookup import find_revision
 from genes.models import Gene, GeneRevision
-from genes.pages.base import PageRequest, find_revision, project_page, show
+from genes.pages.base import PageRequest, project_page, show
 from skills.frontmatter import read_manifest
 from skills.markdown import render_markdown
 from skills.store import Purged, read_main

@@ -14,8 +14,9 @@ from django.urls import path, reverse
 
 from genes.actions.review import REJECT, SELECT, Seen, acknowledge, decide
 from genes.lineage import drops_live
+from genes.lookup import find_gene
 from genes.models import Gene
-from genes.pages.base import PageRequest, find_gene, project_page, show
+from genes.pages.base import PageRequest, project_page, show
 from genes.pages.forms import ReasonForm, submit
 from genes.pages.review_items import items_context
 from genes.review import from_commit, losing_live, waiting

@@ -10,9 +10,10 @@ from django.urls import path
 
 from genes.actions.runs import reap
 from genes.evidence.metrics import METRICS
-from genes.evolver.llm import missing_setup
+from genes.llm import missing_setup
+from genes.lookup import find_revision
 from genes.models import Gene, GeneRevision, Run
-from genes.pages.base import PageRequest, find_revision, project_page, show, wants_part
+from genes.pages.base import PageRequest, project_page, show, wants_part
 from genes.pages.forms import submit
 from genes.runner.plan import THRESHOLD, NoCases, default_revision, make_plan
 from genes.runner.report import build_report, side_label

@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, create_model
 
-from genes.evolver.llm import Client, Transcript
-from genes.evolver.llm.agent import shorten
+from genes.llm import Client, Transcript
 from genes.runner.cases import COMMAND, CONTAINS, JUDGED, Case, Expectation
 from skills import sandbox
 from skills.folders import File
-from skills.text import UNSTORABLE
+from skills.text import scrubbed, shorten
 
 ANSWER_FILE = "answer.txt"
 SHOWN_ANSWER, SHOWN_PART, SHOWN_PARTS, KEPT_REASON = 24_000, 4000, 12, 400
@@ -86,4 +85,4 @@ def _shown(work: Transcript) -> str:
 
 
 def _kept(reason: str) -> str:
-    return UNSTORABLE.sub("\ufffd", shorten(reason.strip(), KEPT_REASON))
+    return scrubbed(shorten(reason.strip(), KEPT_REASON))

@@ -8,10 +8,9 @@ from django.db import transaction
 from genes.actions.base import load_revision
 from genes.actions.evaluate import record_evaluations
 from genes.evidence.metrics import SUCCESS
-from genes.evolver.llm import BadAnswer, Client, ModelFault
-from genes.evolver.llm.agent import shorten
 from genes.importers.report import tally
 from genes.jobs import Job, Outcome
+from genes.llm import BadAnswer, Client, ModelFault
 from genes.models import GeneRevision
 from genes.runner.cases import CASES_FILE, Case, cases_hash
 from genes.runner.plan import CANDIDATE, NO_SKILL, cases_of
@@ -21,6 +20,7 @@ from genes.runner.trial import Trial, run_case
 from skills.errors import Conflict
 from skills.folders import Folder
 from skills.store import read_folder
+from skills.text import shorten
 
 KEPT_ANSWER = 8000
 

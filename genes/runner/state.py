@@ -2,9 +2,10 @@
 
 from pydantic import BaseModel
 
-from genes.importers.report import Sample, kept
+from genes.importers.report import Sample
 from genes.runner.plan import CANDIDATE, LIVE, NO_SKILL
 from genes.runner.trial import Trial
+from skills.text import one_line
 
 SHOWN_PROMPT = 80
 
@@ -20,7 +21,7 @@ class Task(BaseModel):
 
     @property
     def title(self) -> str:
-        return f"{self.name}. {kept(' '.join(self.prompt.split()), SHOWN_PROMPT)}"
+        return f"{self.name}. {one_line(self.prompt, SHOWN_PROMPT)}"
 
 
 class Request(BaseModel):

@@ -4,12 +4,11 @@ import time
 from functools import cache
 from typing import NamedTuple
 
-from genes.evolver.llm import Client, Transcript, run_agent
-from genes.evolver.llm.agent import Step
+from genes.llm import Client, Transcript, run_agent
+from genes.llm.agent import Step
 from genes.runner.cases import Case, without_answers
 from genes.runner.grading import Verdict, grade
 from skills.folders import Folder
-from skills.text import UNSTORABLE
 
 
 class Trial(NamedTuple):
@@ -38,13 +37,13 @@ def run_case(client: Client, case: Case, skill: Folder | None) -> Trial:
     work = run_agent(client, case.prompt, skill=skill and without_answers(skill), files=case.files)
     latency_ms, tokens = (time.monotonic() - started) * 1000, client.used.tokens - tokens
     verdicts = grade(client, case, work)
-    return Trial(UNSTORABLE.sub("\ufffd", work.answer), verdicts, _failure_class(work, verdicts), latency_ms, tokens)
+    return Trial(work.answer, verdicts, _failure_class(work, verdicts), latency_ms, tokens)
 
 
 @cache
 def _load_model_libraries() -> None:
     """This takes seconds, which would count as the latency of whichever side runs first. It sends nothing."""
-    from genes.evolver.llm.provider import Call
+    from genes.llm.provider import Call
 
     Call(Step, "", "", max_tokens=1, attempt=0)
 

@@ -1,16 +1,9 @@
 """A sync's result in words. There are none when nothing changed, so cron sends no mail."""
 
-import re
 from collections.abc import Iterator
 
 from genes.sync.result import SyncResult
-
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-
-
-def plain(text: str) -> str:
-    """Commit subjects and paths are other people's text, and must not steer a terminal."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+from skills.text import counted, plain
 
 
 def describe(result: SyncResult, *, dry_run: bool) -> Iterator[str]:
@@ -20,7 +13,7 @@ def describe(result: SyncResult, *, dry_run: bool) -> Iterator[str]:
 def _lines(result: SyncResult, dry_run: bool) -> Iterator[str]:
     if not result.has_news:
         return
-    counts = f"{_count(result.skills_created, 'new skill')}, {_count(result.revisions_created, 'new revision')}"
+    counts = f"{counted(result.skills_created, 'new skill')}, {counted(result.revisions_created, 'new revision')}"
     live = f", {result.skills_adopted:,} made live" if result.skills_adopted else ""
     commit = f" at {result.commit[:12]}" if result.commit else ""
     yield f"{result.source}{commit}: {counts}{live}" + (" (dry run: nothing was stored)" if dry_run else "")
@@ -29,7 +22,3 @@ def _lines(result: SyncResult, dry_run: bool) -> Iterator[str]:
     yield from (f"  removed upstream: {slug}" for slug in sorted(result.removed))
     yield from (f"  broken: {path}: {cause}" for path, cause in result.new_problems)
     yield from (f"  warning: {warning}" for warning in result.new_warnings)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

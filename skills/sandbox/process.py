@@ -15,6 +15,7 @@ import psutil
 from skills.folders import Folder
 from skills.sandbox import archive, jail
 from skills.sandbox.jail import MB, Limits, SandboxUnavailable
+from skills.text import scrubbed
 
 WATCH_SECONDS = 0.1
 LONGEST_COMMAND = 100_000
@@ -58,10 +59,11 @@ def run(
         process, pipes = _start(command, folder, size, limits, stack)
         room = (limits.output, limits.output, size + limits.disk + limits.files * BYTES_PER_MEMBER)
         (stdout, stderr, packed), limit = _watch(process, dict(zip(pipes, room, strict=True)), limits, checkpoint)
+    ending = f"\nThe sandbox ended this command: {limit}." if limit else ""
     files = folder if limit or not packed else archive.unpack(packed)
     return Result(
-        stdout=_text(stdout),
-        stderr=_text(stderr) + (f"\nThe sandbox ended this command: {limit}." if limit else ""),
+        stdout=scrubbed(stdout.decode(errors="replace")),
+        stderr=scrubbed(stderr.decode(errors="replace")) + ending,
         exit_code=KILLED if limit else process.returncode,
         seconds=time.monotonic() - started,
         files=files,
@@ -159,8 +161,3 @@ def _passed_limit(pid: int, seconds: float, limits: Limits) -> str:
     if memory > limits.memory:
         return f"it used more than {limits.memory // MB} MB of memory"
     return f"it made more than {limits.files:,} files" if files > limits.files else ""
-
-
-def _text(data: bytes) -> str:
-    # PostgreSQL cannot store NUL.
-    return data.decode(errors="replace").replace("\0", "\ufffd")

@@ -113,7 +113,7 @@ def evolve(project, task):
 
 def is_right(task, state, draft):
     """The hidden judgement. A skill without a script is judged on what an agent answers with it."""
-    from genes.evolver import llm
+    from genes import llm
     from genes.evolver.checks import equal
     from genes.models import GeneRevision
     from skills import sandbox

@@ -8,8 +8,8 @@ from django_tasks_db.models import DBTaskResult
 
 from genes import jobs
 from genes.actions.runs import reap, resume_run, start_run, stop_run
-from genes.evolver.llm import Client
-from genes.evolver.llm.agent import FinalAnswer
+from genes.llm import Client
+from genes.llm.agent import FinalAnswer
 from genes.models.evolver import Run
 from genes.tasks.runs import work_on_run
 from skills.access import OPERATOR, Actor

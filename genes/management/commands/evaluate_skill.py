@@ -8,8 +8,8 @@ from genes.actions.runs import reap, resume_run
 from genes.commits import find_by_version_or_commit
 from genes.evidence.metrics import METRICS
 from genes.jobs import execute
+from genes.lookup import find_gene
 from genes.models import Gene, Run
-from genes.pages.base import find_gene
 from genes.runner.plan import CANDIDATE, THRESHOLD, default_revision
 from genes.runner.report import build_report
 from genes.runner.start import start_evaluation

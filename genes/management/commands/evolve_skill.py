@@ -5,12 +5,12 @@ from django.core.management.base import CommandError, CommandParser
 
 from genes.actions.projects import ensure_project
 from genes.actions.runs import reap, resume_run
-from genes.evolver.llm import require_ready
 from genes.evolver.report import build_report
 from genes.evolver.start import LOGIC_CHECK_MAX, MAX_ITER, start_evolution
 from genes.jobs import execute
+from genes.llm import require_ready
+from genes.lookup import find_gene, find_revision
 from genes.models import Run
-from genes.pages.base import find_gene, find_revision
 from skills.access import OPERATOR
 from skills.commands import SkillgeneCommand, add_project_option, find_project
 from skills.errors import NotFound

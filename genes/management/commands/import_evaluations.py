@@ -8,7 +8,7 @@ from django.core.management.base import CommandError, CommandParser
 from genes.actions.import_results import describe_import, import_results
 from genes.commits import find_by_version_or_commit
 from genes.importers.results import Options
-from genes.pages.base import find_gene
+from genes.lookup import find_gene
 from skills.access import OPERATOR
 from skills.commands import SkillgeneCommand, add_project_option, find_project
 from skills.text import storable

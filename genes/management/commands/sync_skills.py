@@ -9,13 +9,14 @@ from django.core.management.base import CommandError, CommandParser
 from genes.actions.connect import connect_repository
 from genes.actions.sync import sync_repository
 from genes.actions.update_templates import update_templates
-from genes.sync.report import describe, plain
+from genes.sync.report import describe
 from genes.sync.result import Progress, SyncResult
 from skills.access import OPERATOR
 from skills.commands import SkillgeneCommand, find_project
 from skills.errors import Invalid, Refused
 from skills.git.sources import parse_source, safe_to_show
 from skills.models import Project, Repository
+from skills.text import plain
 
 SETTINGS = ("branch", "include", "exclude", "credential", "adopt")
 

@@ -6,8 +6,9 @@ import threading
 import pytest
 from pydantic import BaseModel
 
-from genes.evolver import llm, questions
-from genes.evolver.llm.agent import LibrarySkill
+from genes import llm
+from genes.evolver import questions
+from genes.llm.agent import LibrarySkill
 from skills.folders import File
 from tests.model_server import HANG, Raw, needs_sandbox
 
@@ -117,7 +118,7 @@ def test_missing_settings_are_named(settings, name, url, advice):
 
 
 def test_importing_does_not_load_the_provider_library(settings):
-    code = "import sys, genes.evolver.llm; sys.exit('pydantic_ai' in sys.modules)"
+    code = "import sys, genes.llm; sys.exit('pydantic_ai' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=settings.BASE_DIR).returncode == 0
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from django.conf import settings
 
-from genes.evolver.llm.budget import Budget, Usage
+from genes.llm.budget import Budget, Usage
 from skills import sandbox
 from skills.errors import Conflict, Refused
 
@@ -76,7 +76,7 @@ class Client:
         Name the schema's fields in `instructions`: a local server enforces a schema without showing it to the model.
         Attempt 0 takes the likeliest answer; each later one samples with a fixed seed of its own.
         """
-        from genes.evolver.llm.provider import Call
+        from genes.llm.provider import Call
 
         self.budget.check()
         self.budget.check_tokens()

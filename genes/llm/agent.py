@@ -9,9 +9,10 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
-from genes.evolver.llm.client import Client
+from genes.llm.client import Client
 from skills import sandbox
 from skills.folders import Folder, main_path
+from skills.text import scrubbed, shorten
 
 MAX_STEPS = 12
 SHOWN_OUTPUT = 4000
@@ -88,16 +89,9 @@ def run_agent(
     else:
         prompt += "\n\nGive your final answer now, as text."
         transcript.answer = client.ask(FinalAnswer, instructions, prompt, max_tokens=max_tokens).text
-    transcript.answer = transcript.answer.replace("\0", "\ufffd")
+    transcript.answer = scrubbed(transcript.answer)
     transcript.made = {path: file for path, file in folder.items() if given.get(path) != file}
     return transcript
-
-
-def shorten(text: str, length: int) -> str:
-    """The start and the end of `text`: an error's cause is usually at one of them."""
-    if len(text) <= length:
-        return text
-    return f"{text[: length // 2]}\n[{len(text) - length:,} characters left out]\n{text[-(length // 2) :]}"
 
 
 def _instructions(skill: Folder | None, folder: Folder, library: Mapping[str, LibrarySkill]) -> str:

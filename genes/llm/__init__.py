@@ -8,9 +8,9 @@
 Every call blocks, touches no database, and may be made from several threads.
 """
 
-from genes.evolver.llm.agent import Transcript, run_agent
-from genes.evolver.llm.budget import Budget, OverBudget, Stopped, Usage
-from genes.evolver.llm.client import BadAnswer, Client, ModelFault, ModelNotConfigured, missing_setup, require_ready
+from genes.llm.agent import Transcript, run_agent
+from genes.llm.budget import Budget, OverBudget, Stopped, Usage
+from genes.llm.client import BadAnswer, Client, ModelFault, ModelNotConfigured, missing_setup, require_ready
 
 __all__ = [
     "BadAnswer",

@@ -18,7 +18,7 @@ from pydantic_ai import (
 )
 from pydantic_ai.models import Model
 
-from genes.evolver.llm.client import Answer, BadAnswer, ModelFault
+from genes.llm.client import Answer, BadAnswer, ModelFault
 
 # The banner would write to our output and look for updates on the internet.
 pydantic_ai.BANNER_ENABLED = False
