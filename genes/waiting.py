@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from django.db import connection
-
-from skills.bulk import marks
+from skills.sql import marks, run_sql
 
 BATCH = 500
 
@@ -44,11 +42,9 @@ def refresh_waiting(gene_ids: Sequence[str]) -> dict[str, str | None]:
     Every change to a gene ends here, so this also marks its search text as outdated.
     """
     waiting: dict[str, str | None] = {}
-    with connection.cursor() as cursor:
-        for start in range(0, len(gene_ids), BATCH):
-            batch = gene_ids[start : start + BATCH]
-            cursor.execute(
-                f"{_REFRESH} WHERE gene_id IN ({marks(batch)}) RETURNING gene_id, waiting_revision_id", list(batch)
-            )
-            waiting.update(cursor.fetchall())
+    for start in range(0, len(gene_ids), BATCH):
+        batch = gene_ids[start : start + BATCH]
+        waiting.update(
+            run_sql(f"{_REFRESH} WHERE gene_id IN ({marks(batch)}) RETURNING gene_id, waiting_revision_id", *batch)
+        )
     return waiting

@@ -1,15 +1,20 @@
 """Rows through statements that are built once. The ORM takes longer to build such SQL than the database to run it."""
 
+import json
 from collections.abc import Callable, Sequence
-from functools import cache
-from typing import Any, TypeVar
+from datetime import UTC
+from functools import cache, lru_cache, partial
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
-from django.db.models.base import ModelState
+
+from skills.sql import marks, run_on, run_sql  # noqa: F401
 
 Row = TypeVar("Row", bound=models.Model)
-# Each field of a statement, and whether the driver takes its value as it is.
-Fields = list[tuple["models.Field[Any, Any]", bool]]
+Field: TypeAlias = "models.Field[Any, Any]"
+Convert = Callable[[Any], Any]
 
 _AS_THEY_ARE = {
     models.TextField,
@@ -19,107 +24,126 @@ _AS_THEY_ARE = {
     models.PositiveIntegerField,
     models.PositiveBigIntegerField,
 }
+# What Django does with these values on SQLite, less the layers that it goes through.
+_TO_SQLITE: dict[type, Convert] = {
+    models.DateTimeField: lambda moment: str(moment.astimezone(UTC)).removesuffix("+00:00"),
+    models.UUIDField: lru_cache(maxsize=256)(lambda key: UUID(str(key)).hex),
+    models.JSONField: json.dumps,
+    models.BinaryField: bytes,
+}
+_FROM_SQLITE: dict[type, Convert] = {
+    models.DateTimeField: lambda moment: moment.replace(tzinfo=UTC),
+    models.UUIDField: lru_cache(maxsize=256)(UUID),
+    models.JSONField: json.loads,
+}
 
 
-def run_sql(sql: str, *values: Any) -> list[tuple[Any, ...]]:
-    """Run one statement and return its rows, as the driver gives them."""
-    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-        cursor.execute(sql, values)
-        return cursor.fetchall() if cursor.description else []
-
-
-def marks(values: Sequence[Any]) -> str:
-    """The placeholders for `IN (…)`."""
-    return ", ".join(["%s"] * len(values))
+class _Statement(NamedTuple):
+    sql: str
+    names: list[str]
+    conversions: list[tuple[int, Convert]]
+    # Fields that work out their value from the rest of the row.
+    derived: Sequence[Field] = ()
 
 
 def get_row(model: type[Row], pk: str, *, lock: bool = False) -> Row | None:
     """Like `filter(pk=pk).first()`; with `lock`, like `select_for_update(no_key=True)`."""
-    connection = connections[DEFAULT_DB_ALIAS]
-    sql, names, converters = _select(model)
-    if lock and connection.features.has_select_for_update:
+    database = connections[DEFAULT_DB_ALIAS]
+    sql, names, conversions, _ = _select(model)
+    if lock and database.features.has_select_for_update:
         sql += " FOR NO KEY UPDATE"
-    if not (rows := run_sql(sql, pk)):
-        return None
-    values = list(rows[0])
-    for position, column, convert in converters:
-        values[position] = convert(values[position], column, connection)
-    # As unpickling does: `__init__` would take longer than the query.
-    row = model.__new__(model)
-    row.__dict__.update(zip(names, values, strict=True), _state=ModelState())
-    _mark_stored(row)
-    return row
+    rows = run_on(database, sql, (pk,))
+    return model.from_db(DEFAULT_DB_ALIAS, names, _converted(rows[0], conversions)) if rows else None
 
 
 def insert_rows(rows: Sequence[models.Model], *, ignore_conflicts: bool = False) -> None:
     """Like `bulk_create`, except that a key made by the database is not read back."""
     if rows:
-        sql, fields = _insert(type(rows[0]))
-        _execute(sql + (" ON CONFLICT DO NOTHING" if ignore_conflicts else ""), rows, fields)
+        _write(_insert(type(rows[0]), ignore_conflicts), rows)
         for row in rows:
-            _mark_stored(row)
+            row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
 def update_rows(rows: Sequence[models.Model], names: Sequence[str]) -> None:
     """Like `bulk_update`."""
     if rows:
-        sql, fields = _update(type(rows[0]), tuple(names))
-        _execute(sql, rows, fields)
+        _write(_update(type(rows[0]), tuple(names)), rows)
 
 
-def _mark_stored(row: models.Model) -> None:
-    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+def _write(statement: _Statement, rows: Sequence[models.Model]) -> None:
+    sql, names, conversions, derived = statement
+    for field in derived:
+        for row in rows:
+            setattr(row, field.attname, field.pre_save(row, True))
+    read, database = attrgetter(*names), connections[DEFAULT_DB_ALIAS]
+    values = [_converted(read(row), conversions) for row in rows]
+    if len(values) == 1:
+        run_on(database, sql, values[0])
+    else:
+        with database.cursor() as cursor:
+            cursor.executemany(sql, values)
+
+
+def _converted(given: Sequence[Any], conversions: list[tuple[int, Convert]]) -> list[Any]:
+    values = list(given)
+    for place, convert in conversions:
+        if values[place] is not None:
+            values[place] = convert(values[place])
+    return values
 
 
 @cache
-def _select(model: type[models.Model]) -> tuple[str, list[str], list[tuple[int, Any, Callable[..., Any]]]]:
-    meta, connection = model._meta, connections[DEFAULT_DB_ALIAS]
-    fields = meta.concrete_fields
-    converters = [
-        (position, column, convert)
-        for position, column in enumerate(field.get_col(meta.db_table) for field in fields)
-        for convert in connection.ops.get_db_converters(column) + column.get_db_converters(connection)
-    ]
-    sql = f'SELECT {_columns(fields)} FROM {meta.db_table} WHERE "{meta.pk.column}" = %s'
-    return sql, [field.attname for field in fields], converters
-
-
-@cache
-def _insert(model: type[models.Model]) -> tuple[str, Fields]:
+def _select(model: type[models.Model]) -> _Statement:
     meta = model._meta
-    fields = tuple(field for field in meta.concrete_fields if field is not meta.auto_field)
-    return f"INSERT INTO {meta.db_table} ({_columns(fields)}) VALUES ({marks(fields)})", _sort_out(fields)
+    fields = meta.concrete_fields
+    sql = f'SELECT {_columns(fields)} FROM {meta.db_table} WHERE "{meta.pk.column}" = %s'
+    conversions = [(place, convert) for place, field in enumerate(fields) for convert in _loaders(field)]
+    return _Statement(sql, [field.attname for field in fields], conversions)
 
 
 @cache
-def _update(model: type[models.Model], names: tuple[str, ...]) -> tuple[str, Fields]:
+def _insert(model: type[models.Model], ignore_conflicts: bool) -> _Statement:
+    meta = model._meta
+    fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
+    sql = f"INSERT INTO {meta.db_table} ({_columns(fields)}) VALUES ({marks(fields)})"
+    return _writing(sql + (" ON CONFLICT DO NOTHING" if ignore_conflicts else ""), fields)
+
+
+@cache
+def _update(model: type[models.Model], names: tuple[str, ...]) -> _Statement:
     meta = model._meta
     by_name = {name: field for field in meta.concrete_fields for name in (field.name, field.attname)}
     fields = [by_name[name] for name in names]
     assignments = ", ".join(f'"{field.column}" = %s' for field in fields)
-    return f'UPDATE {meta.db_table} SET {assignments} WHERE "{meta.pk.column}" = %s', _sort_out([*fields, meta.pk])
+    return _writing(f'UPDATE {meta.db_table} SET {assignments} WHERE "{meta.pk.column}" = %s', [*fields, meta.pk])
 
 
-def _columns(fields: Sequence["models.Field[Any, Any]"]) -> str:
+def _writing(sql: str, fields: Sequence[Field]) -> _Statement:
+    conversions = [(place, _storer(field)) for place, field in enumerate(fields) if _kind(field) not in _AS_THEY_ARE]
+    derived = [field for field in fields if not type(field).__module__.startswith("django.")]
+    return _Statement(sql, [field.attname for field in fields], conversions, derived)
+
+
+def _columns(fields: Sequence[Field]) -> str:
     return ", ".join(f'"{field.column}"' for field in fields)
 
 
-def _sort_out(fields: Sequence["models.Field[Any, Any]"]) -> Fields:
-    kinds = [type(field.target_field if isinstance(field, models.ForeignKey) else field) for field in fields]
-    return [(field, kind in _AS_THEY_ARE) for field, kind in zip(fields, kinds, strict=True)]
+def _kind(field: Field) -> type:
+    return type(field.target_field if isinstance(field, models.ForeignKey) else field)
 
 
-def _execute(sql: str, rows: Sequence[models.Model], fields: Fields) -> None:
-    connection = connections[DEFAULT_DB_ALIAS]
-    values = [
-        [
-            getattr(row, field.attname) if plain else field.get_db_prep_save(field.pre_save(row, True), connection)
-            for field, plain in fields
-        ]
-        for row in rows
-    ]
-    with connection.cursor() as cursor:
-        if len(values) == 1:
-            cursor.execute(sql, values[0])
-        else:
-            cursor.executemany(sql, values)
+def _storer(field: Field) -> Convert:
+    database = connections[DEFAULT_DB_ALIAS]
+    if database.vendor == "sqlite" and (convert := _TO_SQLITE.get(_kind(field))):
+        return convert
+    return partial(field.get_db_prep_save, connection=database)
+
+
+def _loaders(field: Field) -> list[Convert]:
+    database, column = connections[DEFAULT_DB_ALIAS], field.get_col(field.model._meta.db_table)
+    if database.vendor == "sqlite" and (convert := _FROM_SQLITE.get(_kind(field))):
+        return [convert]
+    if _kind(field) in _AS_THEY_ARE:
+        return []
+    converters = database.ops.get_db_converters(column) + column.get_db_converters(database)
+    return [partial(convert, expression=column, connection=database) for convert in converters]

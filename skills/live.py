@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import QuerySet
 
 from skills.bulk import update_rows
 from skills.models import Skill, Snapshot
+from skills.sql import run_sql
 from skills.store import check_whole, read_mains
 
 
@@ -41,9 +41,7 @@ def materialise(skills: Sequence[Live]) -> None:
 
 def count_decision(project_id: UUID) -> None:
     """Tell every server process that what it has cached for this project's agents is out of date."""
-    # SQL, because the ORM takes longer to build this than the database to run it.
-    with connection.cursor() as cursor:
-        cursor.execute("UPDATE skills_project SET decisions = decisions + 1 WHERE project_uuid = %s", [project_id.hex])
+    run_sql("UPDATE skills_project SET decisions = decisions + 1 WHERE project_uuid = %s", project_id.hex)
 
 
 def live_skills(project_id: UUID) -> QuerySet[Skill]:

@@ -10,9 +10,9 @@ from django.db import DEFAULT_DB_ALIAS, OperationalError, connections
 from django.utils import timezone
 
 from skills.access import RANK, Actor, Role
-from skills.bulk import run_sql
 from skills.errors import Refused
 from skills.models import Token
+from skills.sql import run_on, run_sql
 
 LAST_USE_PRECISION = timedelta(minutes=1)
 
@@ -52,12 +52,9 @@ def authenticate(authorization: str) -> Caller:
         raise Unauthorized("Send an API token in the header `Authorization: Bearer TOKEN`.")
     connection, now = connections[DEFAULT_DB_ALIAS], timezone.now()
     moments = map(connection.ops.adapt_datetimefield_value, (now, now - LAST_USE_PRECISION))
-    with connection.cursor() as cursor:
-        cursor.execute(LOOK_UP, [*moments, digest_of(secret.strip())])
-        row = cursor.fetchone()
-    if not row:
+    if not (rows := run_on(connection, LOOK_UP, (*moments, digest_of(secret.strip())))):
         raise Unauthorized("This token is not known.")
-    token_id, name, role, project, decisions, revoked, expired, used_lately, creator_key = row
+    token_id, name, role, project, decisions, revoked, expired, used_lately, creator_key = rows[0]
     if revoked or expired:
         raise Unauthorized("This token was revoked." if revoked else "This token has expired.")
     project_id = project if isinstance(project, UUID) else UUID(project)
