@@ -4,9 +4,10 @@ from django.utils import timezone
 from genes.models.order import Alphabetical
 from skills.models import Project, Skill
 from skills.models.base import id_field
+from skills.models.quick import QuickModel
 
 
-class Gene(models.Model):
+class Gene(QuickModel):
     """The family of one skill's revisions. Its row is the lock for every change to that family."""
 
     class Status(models.TextChoices):

@@ -4,6 +4,8 @@ from typing import Any, ClassVar
 
 from django.db import models
 
+from skills.models.quick import QuickModel
+
 
 def new_id() -> str:
     """An opaque id, and no secret. It starts with the time, so new rows land at the end of an index."""
@@ -14,7 +16,7 @@ def id_field() -> "models.TextField[str, str]":
     return models.TextField(primary_key=True, default=new_id, editable=False)
 
 
-class AppendOnly(models.Model):
+class AppendOnly(QuickModel):
     """A table whose rows the database refuses to change or delete; see skills.triggers."""
 
     # The only update allowed, as a column and the SQL value that it may take.

@@ -5,13 +5,14 @@ from skills.models.base import id_field
 from skills.models.content import Snapshot
 from skills.models.fields import FoldedSlug
 from skills.models.project import Project
+from skills.models.quick import QuickModel
 from skills.models.repository import Repository
 
 # Few skills are, so an index holds just those. SQLite uses it only for a query that repeats this condition.
 UNUSUAL = models.Q(enabled=False) | models.Q(removed_upstream=True) | ~models.Q(problem="")
 
 
-class Skill(models.Model):
+class Skill(QuickModel):
     """What agents execute."""
 
     id = id_field()
