@@ -17,6 +17,7 @@ from skills.folders import (
 )
 from skills.frontmatter import Manifest, read_manifest
 from skills.models import Blob, Snapshot
+from skills.slugs import make_slug
 from skills.store import make_blob, make_snapshot, read_entries
 
 # A path's new file, or None to delete it.
@@ -36,7 +37,7 @@ class Draft:
 
 
 def make_draft(changes: Changes, *, slug: str, base: Snapshot | None = None) -> Draft:
-    """Apply `changes` to `base`. With no base, `changes` is the whole folder."""
+    """Apply `changes` to `base`. With no base, `changes` is the whole folder. With no slug, its name will give one."""
     written = {path: file for path, file in changes.items() if file is not None}
     kept = [entry for entry in base.entries if entry.path not in changes] if base else []
     check_limits([*((path, len(file.data)) for path, file in written.items()), *((e.path, e.size) for e in kept)])
@@ -48,6 +49,7 @@ def make_draft(changes: Changes, *, slug: str, base: Snapshot | None = None) -> 
     files = read_entries([entry for entry in kept if entry.path == main or entry.size < POINTER_BYTES]) | written
     if files[main].mode == SYMLINK:
         raise Invalid(f"files: {main} must be a file, not a link.")
+    slug = slug or make_slug(read_manifest(files[main].data, make_slug("")).name)
     manifest = read_manifest(files[main].data, slug)
     if manifest.problem:
         raise Invalid(f"content: {manifest.problem}")

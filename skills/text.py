@@ -11,7 +11,7 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 def storable(value: str, field: str, limit: int | None = None) -> str:
     """Return `value` if both databases can hold it."""
-    if found := UNSTORABLE.search(value):
+    if ("\0" in value or not value.isascii()) and (found := UNSTORABLE.search(value)):
         kind = "a NUL character" if found[0] == "\0" else "half of a surrogate pair"
         raise Invalid(f"{field}: holds {kind}.")
     if limit and len(value) > limit:

@@ -4,6 +4,7 @@ import pkgutil
 from importlib import import_module
 from typing import Any
 
+from django.http import HttpRequest
 from ninja import NinjaAPI
 from ninja.operation import Operation
 
@@ -31,6 +32,9 @@ class Api(NinjaAPI):
     def operations(self) -> list[Operation]:
         views = (view for router in self._get_bound_routers() for view in router.path_operations.values())
         return [operation for view in views for operation in view.operations]
+
+    def create_temporal_response(self, request: HttpRequest) -> Any:
+        """Every route makes its own response, so Ninja need not make one for it to fill in."""
 
     def get_openapi_operation_id(self, operation: Operation) -> str:
         return operation.view_func.__name__

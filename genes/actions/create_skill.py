@@ -6,10 +6,11 @@ from genes.actions.add_revision import Join, append
 from genes.drafts import make_draft
 from genes.models import Gene, GeneRevision, Origin
 from skills.access import Actor, Role
-from skills.bulk import get_row, insert_rows, run_sql
+from skills.bulk import get_row, insert_rows
 from skills.folders import Folder
 from skills.models import Project, Skill
 from skills.slugs import free_slug, make_slug
+from skills.sql import run_sql
 from skills.text import required
 
 
@@ -46,10 +47,8 @@ def create_skill(
     """Make a skill, its gene and revision 1, which is not live. The slug defaults to the skill's name."""
     actor.require(Role.EDITOR, project.pk)
     reason = required(reason, "mutation_reason")
-    draft = make_draft(folder, slug=make_slug(slug))
-    if not slug:
-        # Read again, now that the folder has a name to compare the frontmatter with.
-        draft = make_draft(folder, slug=(slug := make_slug(draft.manifest.name)))
+    draft = make_draft(folder, slug=slug and make_slug(slug))
+    slug = slug or make_slug(draft.manifest.name)
     with transaction.atomic():
         skill = Skill(project=project, slug=free_slug(slug, SlugLookup(project)), source=source)
         gene = Gene(project=project, skill=skill, skill_slug=skill.slug, name=draft.manifest.name)
