@@ -1,4 +1,5 @@
 from collections import Counter
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
@@ -60,7 +61,8 @@ def evidence_details(context: template.Context, old: GeneRevision | None, new: G
         marked = (new.pk, old and old.pk, ledger.live_id, shared["advice"].pick and shared["advice"].pick.revision_id)
         shared["chart"] = draw(scores, keep={ledger.entries[pk].version for pk in marked if pk in ledger.entries})
     if shared["standing"]:
-        shared |= _cases(*(_primary_id(shared[side], suite.metric_name) for side in ("baseline", "standing")))
+        ids = (_primary_id(shared[side], suite.metric_name) for side in ("baseline", "standing"))
+        shared |= _cases(shared["gene"].updated_at, *ids)
     return shared
 
 
@@ -69,8 +71,8 @@ def _primary_id(standing: Standing | None, metric_name: str) -> str:
 
 
 @lru_cache(maxsize=128)
-def _cases(old_id: str, new_id: str) -> dict[str, Any]:
-    """Evaluations never change, and their details may take megabytes to read."""
+def _cases(_changed_at: datetime, old_id: str, new_id: str) -> dict[str, Any]:
+    """Details may take megabytes to read. Only a purge changes them, and it moves the gene's `updated_at`."""
     details = dict(GeneEvaluation.objects.filter(pk__in=[old_id, new_id]).values_list("pk", "result_json"))
     old, new = details.get(old_id), details.get(new_id)
     changes = changed_cases(old, new)
