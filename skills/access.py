@@ -1,10 +1,12 @@
 """Who is acting, and what they may do."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING
 from uuid import UUID
 
 from django.db import models
+from django.utils import timezone
 
 from skills.errors import Forbidden, NotFound
 
@@ -31,6 +33,10 @@ class Actor:
     key: str  # Who it is, whatever the name: "user:7", "token:3", "operator".
     role: str = Role.OWNER
     project_id: UUID | None = None  # None holds the role in every project.
+    at: datetime | None = None  # Only the sample project's made-up people act in the past.
+
+    def now(self) -> datetime:
+        return self.at or timezone.now()
 
     @property
     def is_operator(self) -> bool:
