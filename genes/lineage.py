@@ -44,6 +44,15 @@ def drops_live(gene: Gene, candidate: GeneRevision) -> bool:
     return same_as_live.isdisjoint(since_parting | nearest_common(parents, [live.version], [candidate.version]))
 
 
+def brought_along(gene: Gene, candidate: GeneRevision) -> list[int]:
+    """The versions, newest first, that lead to the candidate and are not part of what is live."""
+    live = gene.live_revision
+    if not live or (candidate.parent_revision_id == live.pk and candidate.origin != Origin.MERGE):
+        return []
+    parents = load_parents(gene)
+    return sorted(ancestors(parents, *parents[candidate.version]) - ancestors(parents, live.version), reverse=True)
+
+
 class History(NamedTuple):
     """By revision id: a gene's revisions, and those of the genes that it was forked from."""
 

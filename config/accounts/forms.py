@@ -29,6 +29,10 @@ class BriefHints(BaseForm):
         for name, field in self.fields.items():
             field.help_text = PASSWORD_HINT if name.endswith("password1") else ""
 
+    def validate_password_for_user(self, user: Any, password_field_name: str = "password2") -> None:
+        """Django would blame the confirmation for a weak password."""
+        super().validate_password_for_user(user, password_field_name.replace("2", "1"))  # type: ignore[misc]
+
 
 class FirstAdministratorForm(BriefHints, forms.UserCreationForm):
     pass

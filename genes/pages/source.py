@@ -72,6 +72,7 @@ def file_context(gene: Gene, revision: GeneRevision, entry: Entry, lines: list[s
         for other in sorted(revision.snapshot.entries, key=lambda other: not is_main(other.path))
     )
     return {
+        "tab": "evolution",
         "gene": gene,
         "revision": revision,
         "entry": entry,

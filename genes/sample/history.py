@@ -1,11 +1,16 @@
 """What happens to each sample skill. The first versions are the files under skills/."""
 
+from datetime import timedelta
+from itertools import count
+
 from django.db import transaction
+from django.utils import timezone
 
 from genes.sample.story import Story
 from skills.models import Project
 from skills.slugs import free_slug
 
+BEGINS, STEP = timedelta(days=13), timedelta(hours=6, minutes=47)
 INDEX_RULE = "- Create indexes with `CONCURRENTLY`.\n"
 FIXED_INDEX_RULE = "- Create indexes with `CONCURRENTLY`, outside any transaction.\n"
 KEY_RULE = "- Add a foreign key as `NOT VALID`, then validate it separately.\n"
@@ -22,19 +27,25 @@ def create_sample() -> Project:
     slug = free_slug("sample", {slug.casefold() for slug in Project.objects.values_list("slug", flat=True)})
     project, is_new = Project.objects.get_or_create(slug=slug, defaults={"name": "Sample project", "is_sample": True})
     if is_new:
-        _flaky_test_triage(Story(project, "flaky-test-triage"))
-        _incident_update(Story(project, "incident-update"))
-        _release_notes(Story(project, "release-notes"))
-        _migration_review(Story(project, "migration-review"))
+        start = timezone.now() - BEGINS
+        moments = (start + number * STEP for number in count())
+        for name, tell in (
+            ("flaky-test-triage", _flaky_test_triage),
+            ("release-notes", _release_notes),
+            ("incident-update", _incident_update),
+            ("migration-review", _migration_review),
+        ):
+            tell(story := Story(project, name, moments))
+            story.end()
     return project
 
 
 def _migration_review(story: Story) -> None:
     """A change that is rolled back, a hotfix on a branch that is live, and a better revision that waits."""
     first = story.begin("Write down how we review migrations")
-    gaps = {"Unique index": 2, "Dropped column": 1, "Backfill": 1, "Long wait for a lock": 2}
+    gaps = {"Unique index": 2, "Dropped column": 2, "Backfill": 1, "Long wait for a lock": 3}
     in_transaction = {"Index in a transaction": 1}
-    story.evaluate(first, gaps | in_transaction | {"Plain index": 2}, seconds=14.2, cost=1.12)
+    story.evaluate(first, gaps | in_transaction | {"Plain index": 1}, seconds=14.2, cost=1.12)
     story.select(first, "First version.")
 
     scripted = story.edit(
@@ -98,7 +109,7 @@ def _migration_review(story: Story) -> None:
         "references/safe-patterns.md",
         merging=hotfix,
     )
-    story.evaluate(best, {"Harmless change": 1}, seconds=12.3, cost=1.03)
+    story.evaluate(best, {"Harmless change": 1}, seconds=11.7, cost=1.03)
 
 
 def _release_notes(story: Story) -> None:
@@ -141,7 +152,7 @@ def _release_notes(story: Story) -> None:
 
 
 def _incident_update(story: Story) -> None:
-    """Settled: nothing waits."""
+    """An experiment that has found its winner, and waits to be concluded."""
     first = story.begin("Draft status page updates")
     story.select(first, "First version.")
     timed = story.edit(
@@ -152,6 +163,12 @@ def _incident_update(story: Story) -> None:
     )
     story.evaluate(timed, {"Cause unknown": 2, "Partial outage": 1}, seconds=4.2, cost=0.31)
     story.select(timed, "Matches the support policy.")
+    plain = story.edit(
+        timed,
+        "Open with the impact, in one sentence",
+        {"SKILL.md": {"What is not working, and for whom.": "In one opening sentence: what fails, and for whom."}},
+    )
+    story.experiment("Impact first", "Made-up outcomes for the sample project.", {timed: 0.66, plain: 0.87})
 
 
 def _flaky_test_triage(story: Story) -> None:

@@ -1,20 +1,28 @@
 """Short ways to tell one sample skill's history, through the same actions that people use."""
 
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import count, cycle, islice
 from pathlib import Path
+from random import Random
 
 from genes.actions.add_revision import add_revision
 from genes.actions.create_skill import create_skill
 from genes.actions.evaluate import record_evaluation
+from genes.actions.report_outcomes import Report, report_outcomes
 from genes.actions.rollback import rollback
 from genes.actions.select import select
-from genes.models import GeneEdge, GeneRevision, Origin
+from genes.actions.start_experiment import Entrant, start_experiment
+from genes.models import Gene, GeneEdge, GeneRevision, Origin
 from genes.sample.cases import CASES, made_up_cases
 from skills.access import Actor, Role
+from skills.delivery.split import Split
 from skills.folders import EXECUTABLE, REGULAR, File
 from skills.models import Project
 from skills.store import read_folder
 
 PASS_MARK = 0.75
+BATCHES, SUBJECTS_PER_BATCH = 10, 40
 
 
 def _file(path: str, text: str) -> File:
@@ -22,13 +30,20 @@ def _file(path: str, text: str) -> File:
 
 
 class Story:
-    def __init__(self, project: Project, slug: str) -> None:
+    """Each step happens at the next of `moments`."""
+
+    def __init__(self, project: Project, slug: str, moments: Iterator[datetime]) -> None:
         self.project = project
+        self.moments = moments
         self.slug = slug
         self.texts = Path(__file__).with_name("skills") / slug
 
     def actor(self, part: str, role: str = Role.EDITOR) -> Actor:
-        return Actor(f"Sample {part}", f"sample:{part}", role, self.project.pk)
+        self.now = next(self.moments)
+        return Actor(f"Sample {part}", f"sample:{part}", role, self.project.pk, self.now)
+
+    def end(self) -> None:
+        Gene.objects.filter(project=self.project, skill_slug=self.slug).update(updated_at=self.now)
 
     def begin(self, reason: str, *paths: str) -> GeneRevision:
         folder = self._read("SKILL.md", *paths)
@@ -71,6 +86,7 @@ class Story:
             gene=revision.gene,
             revision=revision,
             actor=self.actor("CI"),
+            evaluated_at=self.now,
             eval_name="Sample data",
             evaluator="sample data",
             dataset_ref="sample-cases",
@@ -93,6 +109,22 @@ class Story:
     def roll_back(self, reason: str) -> None:
         reviewer = self.actor("reviewer", Role.REVIEWER)
         rollback(gene=self.selection.gene, reason=reason, actor=reviewer, expected_selection_id=self.selection.pk)
+
+    def experiment(self, name: str, reason: str, rates: dict[GeneRevision, float]) -> None:
+        """Leaves it running. `rates` says how often each arm succeeds."""
+        arms, reviewer = list(rates), self.actor("reviewer", Role.REVIEWER)
+        entrants = [Entrant(arm) for arm in arms]
+        started = start_experiment(gene=arms[0].gene, name=name, arms=entrants, reason=reason, actor=reviewer)
+        split, luck = Split(started.pk, [1] * len(arms)), Random(0)
+        # The split differs from one experiment to the next. Picking subjects by arm keeps the story the same.
+        subjects = (f"sample-{number}" for number in count())
+        for _ in range(BATCHES):
+            reports = []
+            for position in islice(cycle(range(len(arms))), SUBJECTS_PER_BATCH):
+                arm, subject = arms[position], next(s for s in subjects if split.position(s) == position)
+                success, latency = luck.random() < rates[arm], luck.uniform(3500, 5000)
+                reports.append(Report(arm.skill_id, arm.content_hash, success, subject, "", latency, 0.008))
+            report_outcomes(project_id=self.project.pk, reports=reports, actor=self.actor("agent", Role.AGENT))
 
     def _read(self, *paths: str) -> dict[str, File]:
         return {path: _file(path, (self.texts / path).read_text("utf-8")) for path in paths}

@@ -1,4 +1,4 @@
-"""The offers to merge, and a skill's links to its parent and its forks."""
+"""The offers to merge, what a candidate brings along, and a skill's links to its parent and its forks."""
 
 from typing import Any
 
@@ -6,11 +6,13 @@ from django import template
 from django.template import Context
 
 from genes.forks import pending_update, relatives
-from genes.lineage import load_history, merge_target
+from genes.lineage import brought_along, load_history, merge_target
 from genes.models import GeneRevision
 from genes.pages.fork import sight_of
 
 register = template.Library()
+
+MOST_BROUGHT = 20
 
 
 def _scope(context: Context) -> dict[str, Any]:
@@ -25,6 +27,15 @@ def merge_offer(context: Context, candidate: GeneRevision) -> dict[str, Any]:
         return {}
     merged = target != gene.live_revision and load_history(gene).contains(target, candidate)
     return _scope(context) | {"target": target, "candidate": candidate, "merged": merged}
+
+
+@register.inclusion_tag("review/brought.html", takes_context=True)
+def earlier_changes(context: Context, candidate: GeneRevision) -> dict[str, Any]:
+    """The candidate's own reason explains only the last step of its diff against what is live."""
+    versions = brought_along(context["gene"], candidate)
+    listed = context["gene"].revisions.filter(version__in=versions[:MOST_BROUGHT])
+    revisions = listed.select_related("parent_revision", "retirement").order_by("-version")
+    return _scope(context) | {"count": len(versions), "revisions": revisions}
 
 
 @register.inclusion_tag("merge/parent_update.html", takes_context=True)

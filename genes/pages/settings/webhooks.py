@@ -4,7 +4,7 @@ from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.db.models import Prefetch
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import path, re_path
 
@@ -27,6 +27,11 @@ class WebhookForm(forms.Form):
     topics = forms.MultipleChoiceField(
         label="Send when", choices=Topic.choices, initial=Topic.values, widget=forms.CheckboxSelectMultiple
     )
+
+    def __init__(self, data: QueryDict | None = None) -> None:
+        super().__init__(data)
+        if settings.WEBHOOK_HOSTS:
+            self.fields["url"].help_text = f"This server may send to: {', '.join(settings.WEBHOOK_HOSTS)}."
 
 
 @owners_only
