@@ -69,7 +69,7 @@ MIDDLEWARE = [
     "config.monitoring.requests.observe",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.gzip.GZipMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "config.assets.Middleware",
     "config.middleware.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -143,6 +143,9 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static"]
 # Served from where they are installed: there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
+STORAGES = {"staticfiles": {"BACKEND": "config.assets.Storage"}}
+# A style sheet names the font without a version, so a new font needs a new name.
+WHITENOISE_IMMUTABLE_FILE_TEST = r"\.woff2$"
 
 LOGGING: dict[str, Any] = {
     "version": 1,
