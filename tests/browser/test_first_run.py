@@ -27,6 +27,10 @@ def test_from_the_printed_link_to_imported_skills(page, assert_accessible, tmp_p
         repo.commit({"tea/SKILL.md": skill_md("tea", "Steep.\n")})
         page.get_by_role("button", name="Scan now").click()
         expect(page.get_by_text("The last scan found 1 new revision")).to_be_visible()
+        expect(page.locator("#review-link .count")).to_have_text("1")
+        page.get_by_role("link", name="Review what waits").click()
+        page.locator(".rows > li").click()
+        expect(page.get_by_role("button", name="Select v2")).to_be_visible()
 
         for path in ["/projects/", "/p/default/settings/repositories/new/", "/accounts/password/", "/accounts/login/"]:
             page.goto(server.url + path)

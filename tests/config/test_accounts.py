@@ -163,6 +163,13 @@ def test_create_user_with_a_bad_name_makes_nothing(db):
     assert not Project.objects.exists()
 
 
+def test_a_weak_password_is_blamed_on_its_own_field(client, ana):
+    client.force_login(ana)
+    data = {"old_password": PASSWORD, "new_password1": "password", "new_password2": "password"}
+
+    assert list(client.post("/accounts/password/", data).context["form"].errors) == ["new_password1"]
+
+
 def test_changing_the_password_and_signing_out(client, ana):
     client.force_login(ana)
     data = {"old_password": PASSWORD, "new_password1": NEW_PASSWORD, "new_password2": NEW_PASSWORD}

@@ -3,6 +3,7 @@ import subprocess
 from genes.actions.projects import ensure_project
 from genes.evidence.cases import failure_classes, read_cases
 from genes.models import Event, GeneEvaluation, GeneRevision
+from genes.results import result_of
 from genes.sample.history import create_sample
 from skills.store import read_folder
 from tests.gitrepo import GitRepo
@@ -24,8 +25,14 @@ def test_the_sample_shows_a_live_hotfix_a_rollback_and_waiting_revisions(db):
     assert gene.waiting_revision.version == 6
     assert gene.waiting_revision.parent_edges.get().parent_revision == gene.live_revision
     assert gene.events.filter(kind=Event.Kind.ROLLBACK).count() == 1
-    assert project.genes.filter(waiting_revision__isnull=False).count() == 3
+    assert project.genes.filter(waiting_revision__isnull=False).count() == 4
     assert not any(revision.warnings for revision in GeneRevision.objects.all())
+
+
+def test_the_sample_has_an_experiment_with_a_sound_winner(db):
+    result = result_of(create_sample().genes.get(skill_slug="incident-update").experiment)
+
+    assert (result.winner.version, result.samples, result.verdict.split_is_off) == (3, 400, False)
 
 
 def test_nothing_in_the_sample_passes_for_real(db):
@@ -40,7 +47,7 @@ def test_each_score_agrees_with_its_cases(db):
     create_sample()
 
     results = GeneEvaluation.objects.order_by("revision__skill_slug", "revision__version")
-    assert [result.failure_count for result in results] == [3, 9, 7, 18, 6, 4, 1, 12, 5, 4]
+    assert [result.failure_count for result in results] == [3, 10, 9, 19, 8, 4, 1, 12, 5, 4]
     for result in results:
         cases = read_cases(result.result_json)
         assert sum(case.passed for case in cases) / len(cases) == result.score

@@ -87,6 +87,13 @@ def test_a_round_shows_its_output_as_text(model, run, client_as):
         assert client.get(f"/p/default/{path}").status_code == 200
 
 
+def test_a_run_that_ended_without_a_message_says_how_it_ended(run, client_as):
+    Run.objects.update(status=Run.Status.PAUSED, message="")
+    viewer = client_as("viewer")
+    assert 'id="report">Paused</h2>' in viewer.get(f"/p/default/evolver/{run.pk}/").text
+    assert "Waiting for a worker" not in viewer.get("/p/default/evolver/").text
+
+
 def test_polling_sends_nothing_until_the_run_changes(run, client_as):
     client, url = client_as("viewer"), f"/p/default/evolver/{run.pk}/"
     headers = {"HX-Request": "true", "HX-Target": "run", "X-Seen": client.get(url).context["stamp"]}

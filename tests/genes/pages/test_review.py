@@ -68,6 +68,33 @@ def test_the_queue_shows_size_and_flags_against_live(reviewer, gene, project):
     assert "Download piped to a shell" in page.text
 
 
+def test_only_a_commit_of_several_skills_gets_a_heading(reviewer, commit, gene):
+    revise(gene, "Neap tides.", reason="Mention neap tides")
+    text = reviewer.get(QUEUE).text
+    assert (text.count("<h2"), text.count("Review all 3"), text.count("Mention neap tides")) == (1, 1, 1)
+
+
+def test_a_review_lists_what_the_candidate_brings_along(reviewer, gene):
+    rejected = revise(gene, "Two.", reason="Second step")
+    assert "It also brings" not in reviewer.get(item("tide-table")).text
+    set_retired(gene=gene, revision=rejected, retired=True, reason="No", actor=OPERATOR)
+    make_live(revise(gene, "Hotfix.", reason="Hotfix"))
+    revise(gene, "Aside.", reason="Another branch")
+    revise(gene, "Six.", parent=revise(gene, "Five.", reason="Fifth step", parent=rejected))
+
+    page = reviewer.get(item("tide-table"))
+
+    assert [revision.version for revision in page.context["revisions"]] == [5, 2]
+    assert all(words in page.text for words in ("It also brings 2 earlier revisions", "Second step", "Retired"))
+
+
+def test_live_is_said_to_differ_from_git_only_once_no_commit_waits(reviewer, commit):
+    page = reviewer.get(item("alpha"))
+    assert "Live differs from git" not in page.text
+    send(reviewer, page, "reject")
+    assert "Live differs from git" in reviewer.get("/p/default/skills/alpha/").text
+
+
 def test_flags_of_a_big_change_come_later(reviewer, gene):
     revise(gene, files={"get.sh": "echo\n" * 600})
     assert "No flags" not in (text := reviewer.get(QUEUE).text)

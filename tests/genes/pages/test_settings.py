@@ -27,6 +27,13 @@ def test_a_new_member_gets_a_link_and_can_be_changed_and_removed(owner, project)
     assert project.members.count() == 1
 
 
+def test_only_an_administrator_is_offered_a_new_link(owner, admin_client):
+    invitation = {"username": "night-shift", "role": "viewer"}
+    assert "New link" not in owner.post(f"{URL}members/", invitation).text
+    assert admin_client.get(f"{URL}members/").text.count("New link") == 1
+    assert "Send this link to night-shift" in admin_client.post(f"{URL}members/", invitation).text
+
+
 def test_the_only_owner_cannot_step_down(owner, project):
     response = owner.post(f"{URL}members/", {"username": "owner", "role": "viewer"})
     assert (response.status_code, "only owner" in response.text, project.members.get().role) == (409, True, "owner")
@@ -54,5 +61,8 @@ def test_a_webhooks_secret_is_shown_once_and_its_path_never(owner, project, sett
     listed = owner.post(f"{URL}webhooks/{webhook.pk}/test/", follow=True).text
 
     assert "ping" in listed and webhook.secret not in listed and "T0/private" not in listed
+    assert "hx-trigger" in listed and "may send to: hooks.invalid" in listed
+    webhook.deliveries.update(outcome="HTTP 200")
+    assert "hx-trigger" not in owner.get(f"{URL}webhooks/").text
     owner.post(f"{URL}webhooks/{webhook.pk}/remove/")
     assert not project.webhooks.exists()
