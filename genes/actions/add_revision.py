@@ -77,6 +77,7 @@ def append(
         mutation_reason=reason,
         created_by=actor.name,
         author_key=actor.key,
+        created_at=actor.now(),
         warnings=draft.warnings,
         name=draft.manifest.name,
         description=draft.manifest.description,

@@ -49,7 +49,9 @@ def update_gene(gene: Gene, **fields: Any) -> None:
 
 def event(kind: str, gene: Gene, actor: Actor, reason: str, **fields: Any) -> Event:
     """A decision, not yet saved. `fields` are Event's `revision`, `previous` and `data`."""
-    return Event(project_id=gene.project_id, gene=gene, kind=kind, actor=actor.name, reason=reason, **fields)
+    return Event(
+        project_id=gene.project_id, gene=gene, kind=kind, actor=actor.name, at=actor.now(), reason=reason, **fields
+    )
 
 
 def record(kind: str, gene: Gene, actor: Actor, reason: str, **fields: Any) -> Event:

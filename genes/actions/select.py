@@ -103,6 +103,7 @@ def go_live_all(choices: Sequence[Choice], *, policy: str, reason: str, actor: A
             reason=reason,
             selected_by=actor.name,
             selector_key=actor.key,
+            selected_at=actor.now(),
             returns_to_id=returns_to,
             evidence=evidence[revision.pk] | (grounds or {}),
         )
