@@ -10,7 +10,7 @@ from pathlib import Path
 
 def main() -> None:
     # Start-up makes many objects and no garbage, and the exit frees them all anyway.
-    gc.set_threshold(50_000)
+    gc.set_threshold(250_000)
     atexit.register(gc.freeze)
     # In a wheel the apps sit beside this file, inside the `skillgene` folder.
     sys.path.insert(0, str(Path(__file__).resolve().parent))

@@ -14,7 +14,7 @@ from typing import IO, Any
 from skills.errors import Invalid
 
 LONGEST_RUN_SECONDS = 3600
-_PIPE_BYTES = 1 << 20
+_PIPE_BYTES, _BUFFER_BYTES = 1 << 20, 1 << 17
 
 _ENVIRONMENT = {
     "GIT_TERMINAL_PROMPT": "0",
@@ -99,6 +99,7 @@ class Git:
                 ["git", "-C", self.directory, *options, *args],
                 env={**self.environment, **_ENVIRONMENT},
                 stdout=subprocess.PIPE,
+                bufsize=_BUFFER_BYTES,
                 start_new_session=True,
                 **streams,
             )

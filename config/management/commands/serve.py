@@ -17,6 +17,9 @@ from config.serving import jobs, web
 from config.serving.supervisor import Child, Supervisor
 from genes.actions.update_templates import update_templates
 
+# Objects, before the collector runs. A command may leave more, since it soon ends.
+GARBAGE_LIMIT = 20_000
+
 
 class Command(BaseCommand):
     help = "Migrate, then run the web server and the job workers."
@@ -47,6 +50,7 @@ class Command(BaseCommand):
         connections.close_all()
         # The collector writes to every object that it visits, which would copy the shared pages into each child.
         gc.freeze()
+        gc.set_threshold(GARBAGE_LIMIT)
         servers = [Child("web server", lambda: web.WebWorker(listener).serve()) for _ in range(workers)]
         queues = [Child(f"{queue} job worker", partial(jobs.work, queue)) for queue in jobs.QUEUES]
         Supervisor(servers + queues).run()
