@@ -1,11 +1,14 @@
 """The triggers by which the database itself keeps history append-only."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.apps import apps
 from django.db import connection, models, transaction
+from django.db.models.sql import Query
 
+from skills.bulk import run_sql
 from skills.models.base import AppendOnly
 
 REFUSE_FUNCTION = """
@@ -27,18 +30,30 @@ def _forbidden_update(model: type[AppendOnly], same: str) -> str:
     return f'NOT (NEW."{column}" {same} {value} AND {kept})'
 
 
+def _sql(model: type[AppendOnly], expression: Any) -> str:
+    """A constraint's condition or expression, over the table's bare column names."""
+    query = Query(model, alias_cols=False)
+    sql, values = query.get_compiler(connection=connection).compile(expression.resolve_expression(query))
+    return str(sql) % tuple(map(connection.schema_editor().quote_value, values))
+
+
+def _same_key(model: type[AppendOnly], key: models.UniqueConstraint) -> str:
+    columns = {field.name: field.column for field in model._meta.fields}
+    new_row = "(SELECT {})".format(", ".join(f'NEW."{column}" AS "{column}"' for column in columns.values()))
+    terms = [f'"{columns[name]}" = NEW."{columns[name]}"' for name in key.fields]
+    terms += [f"{sql} = (SELECT {sql} FROM {new_row})" for sql in (_sql(model, each) for each in key.expressions)]
+    if key.condition:
+        condition = _sql(model, key.condition)
+        terms += [f"({condition})", f"(SELECT {condition} FROM {new_row})"]
+    return " AND ".join(terms)
+
+
 def _collision(model: type[AppendOnly]) -> str:
     """When a new row takes a key of an old one, which INSERT OR REPLACE would delete without a trigger firing."""
     meta = model._meta
-    columns = {field.name: field.column for field in meta.fields}
-    keys: list[tuple[Any, Any]] = [([field.name], None) for field in meta.fields if field.unique]
-    keys += [(key.fields, key.condition) for key in meta.constraints if isinstance(key, models.UniqueConstraint)]
-    tests = []
-    for fields, condition in keys:
-        terms = [f'"{columns[name]}" = NEW."{columns[name]}"' for name in fields]
-        terms += [f'"{flag}" AND NEW."{flag}"' for flag, _ in (condition.children if condition else [])]
-        tests.append(f"EXISTS (SELECT 1 FROM {meta.db_table} WHERE {' AND '.join(terms)})")
-    return " OR ".join(tests)
+    same = [f'"{field.column}" = NEW."{field.column}"' for field in meta.fields if field.unique]
+    same += [_same_key(model, key) for key in meta.constraints if isinstance(key, models.UniqueConstraint)]
+    return " OR ".join(f"EXISTS (SELECT 1 FROM {meta.db_table} WHERE {terms})" for terms in same)
 
 
 def _sqlite(model: type[AppendOnly]) -> dict[str, str]:
@@ -86,6 +101,31 @@ def install_triggers(**_signal: Any) -> None:
             cursor.execute(REFUSE_FUNCTION)
         for _, name, definition in _triggers():
             cursor.execute(f"CREATE TRIGGER {name} {definition}")
+
+
+@contextmanager
+def rewriting(*tables: type[models.Model]) -> Iterator[None]:
+    """Lets a purge update rows of history. The triggers are back before the commit, so nobody else finds them gone.
+
+    On PostgreSQL, other writers of these tables wait until the outermost transaction ends.
+    """
+    guarded = [model for model in tables if issubclass(model, AppendOnly)]
+    with transaction.atomic():
+        _guard_updates(guarded, on=False)
+        yield
+        _guard_updates(guarded, on=True)
+
+
+def _guard_updates(guarded: list[type[AppendOnly]], *, on: bool) -> None:
+    if connection.vendor == "postgresql":
+        # It cannot alter a table whose deferred checks are still to run.
+        connection.check_constraints()
+    for model in guarded:
+        name = f"{model._meta.db_table}_no_update"
+        if connection.vendor == "postgresql":
+            run_sql(f"ALTER TABLE {model._meta.db_table} {'ENABLE' if on else 'DISABLE'} TRIGGER {name}")
+        else:
+            run_sql(f"CREATE TRIGGER {name} {_sqlite(model)['update']}" if on else f"DROP TRIGGER IF EXISTS {name}")
 
 
 def missing_triggers() -> list[str]:

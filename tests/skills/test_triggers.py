@@ -1,11 +1,14 @@
 import pytest
 from django.db import IntegrityError, connection, transaction
+from django.db.models import Q, UniqueConstraint
+from django.db.models.functions import Lower
 
 from genes.actions.evaluate import record_evaluation
 from genes.models import Event, GeneEvaluation, GeneRevision, GeneSelection
 from skills.access import OPERATOR
+from skills.bulk import run_sql
 from skills.models import Blob, Snapshot
-from skills.triggers import missing_triggers
+from skills.triggers import install_triggers, missing_triggers, rewriting
 from tests.factories import make_live, revise
 
 REWRITES = {
@@ -61,3 +64,39 @@ def test_a_selection_cannot_be_switched_back_on():
 def test_a_gene_has_one_active_selection(gene):
     with pytest.raises(IntegrityError), transaction.atomic():
         GeneSelection.objects.create(gene=gene, selected_revision=gene.live_revision, project=gene.project)
+
+
+def test_the_guard_is_back_after_a_rewrite_whether_or_not_it_succeeds():
+    with rewriting(GeneRevision):
+        assert GeneRevision.objects.update(mutation_reason="Erased") == 2
+        refused("DELETE FROM genes_generevision")
+        refused("UPDATE genes_event SET reason = 'x'")
+    with pytest.raises(ZeroDivisionError), rewriting(GeneRevision):
+        GeneRevision.objects.update(mutation_reason=str(1 / 0))
+    assert missing_triggers() == []
+    refused("UPDATE genes_generevision SET mutation_reason = 'x'")
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        UniqueConstraint(fields=["actor"], condition=Q(reason="it's 100%"), name="key"),
+        UniqueConstraint(
+            fields=["actor"], condition=~Q(reason__in=["", "other"]) & Q(kind="gene") | Q(id=0), name="key"
+        ),
+        UniqueConstraint(Lower("actor"), condition=Q(gene=None, reason__startswith="it"), name="key"),
+    ],
+)
+def test_a_partial_unique_key_refuses_only_the_rows_that_it_covers(key, monkeypatch):
+    def add(reason):
+        with transaction.atomic():
+            Event.objects.create(kind="gene", actor="ada", reason=reason)
+
+    monkeypatch.setattr(Event._meta, "constraints", [key])
+    connection.check_constraints()
+    run_sql(str(key.create_sql(Event, connection.schema_editor())).replace("%", "%%"))
+    install_triggers()
+    for reason in ("other", "other", "it's 100%", "other"):
+        add(reason)
+    with pytest.raises(IntegrityError, match="append-only" if connection.vendor == "sqlite" else "duplicate"):
+        add("it's 100%")
