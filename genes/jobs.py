@@ -26,7 +26,7 @@ from django.utils.module_loading import import_string
 from genes.llm import Budget, ModelFault, OverBudget, Stopped
 from genes.models.evolver import Run
 from skills.access import Actor, Role
-from skills.errors import Refused
+from skills.errors import Conflict, Refused
 
 WORK = {Run.Kind.EVOLVE.value: "genes.evolver.loop.work", Run.Kind.EVALUATE.value: "genes.runner.job.work"}
 LOOK_SECONDS, BEAT_SECONDS = 0.5, 5
@@ -97,7 +97,10 @@ def execute(run: Run, report: Callable[[str], None] = lambda message: None) -> N
             finished.set()
         job._write(status=status, message=message)
         heart.join(LOOK_SECONDS * 4)
-    run.refresh_from_db()
+    try:
+        run.refresh_from_db()
+    except Run.DoesNotExist:
+        raise Conflict("A purge deleted this run, because it had read the purged content.") from None
 
 
 def _attempt(job: Job) -> tuple[str, str]:

@@ -10,6 +10,7 @@ from genes.models import Gene
 from genes.sync.adopt import adopt_skills
 from genes.sync.plan import Known, make_plan
 from genes.sync.position import is_current, rules_mark
+from genes.sync.purged import without_purged_text
 from genes.sync.result import Problem, Progress, SyncResult
 from genes.sync.writer import Writer
 from genes.tasks.search import index_if_many
@@ -60,7 +61,7 @@ class Run:
         with ThreadPoolExecutor(1) as pool:
             writer = Writer(repository, self.result, pool, dry_run=self.dry_run)
             versions = read_versions(git, starts, root_name=repository.name, complete=complete, keep=writer.keep)
-            for done, version in enumerate(versions, 1):
+            for done, version in enumerate(without_purged_text(versions, repository.name), 1):
                 writer.add(skills[version.track], version)
                 self.progress(done, total)
             writer.flag_removed(plan.removed)

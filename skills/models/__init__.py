@@ -1,5 +1,5 @@
 from skills.models.arm import Arm
-from skills.models.content import Blob, Snapshot
+from skills.models.content import Blob, PurgedCommit, Snapshot
 from skills.models.feed import Feed
 from skills.models.project import Member, Project
 from skills.models.repository import Repository
@@ -7,4 +7,16 @@ from skills.models.sign_in import SignInAttempt
 from skills.models.skill import Skill
 from skills.models.token import Token
 
-__all__ = ["Arm", "Blob", "Feed", "Member", "Project", "Repository", "SignInAttempt", "Skill", "Snapshot", "Token"]
+__all__ = [
+    "Arm",
+    "Blob",
+    "Feed",
+    "Member",
+    "Project",
+    "PurgedCommit",
+    "Repository",
+    "SignInAttempt",
+    "Skill",
+    "Snapshot",
+    "Token",
+]

@@ -23,6 +23,17 @@ class Blob(AppendOnly):
         return self.sha256[:12]
 
 
+class PurgedCommit(AppendOnly):
+    """A commit whose subject held a secret. No sync copies that subject again."""
+
+    content_addressed = True
+
+    sha = models.TextField(primary_key=True)
+
+    def __str__(self) -> str:
+        return self.sha[:12]
+
+
 class Snapshot(AppendOnly):
     """A whole skill folder: `files` is a sorted list of [path, mode, sha256, size]."""
 

@@ -43,6 +43,9 @@ class Repository(models.Model):
         blank=True, help_text="Marks the patterns and limits of the last sync. Empty while one is partly stored."
     )
     last_synced_at = models.DateTimeField(null=True, blank=True, help_text="The last sync that succeeded.")
+    unannounced_since = models.TextField(
+        blank=True, default="", help_text="Its revisions with a later id than this have yet to be sent to webhooks."
+    )
     last_error = models.TextField(blank=True)
     warnings = models.JSONField(default=list, blank=True)
 
