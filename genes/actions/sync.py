@@ -1,16 +1,17 @@
 import logging
 import tempfile
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from django.conf import settings
-from django.db import DatabaseError
+from django.db import DatabaseError, transaction
 from django.utils import timezone
 
 from genes.sync.position import is_current
 from genes.sync.result import Problem, Progress, SyncResult
-from genes.webhooks.announce import announce_failed_sync, announce_waiting
+from genes.webhooks.announce import announce_failed_sync, announce_synced, owe_announcement
 from skills.access import Actor, Role
 from skills.errors import Conflict, Refused
 from skills.git.access import git_for
@@ -48,7 +49,7 @@ def sync_repository(
     require_syncable(repository, actor)
     result = SyncResult(repository.source)
     try:
-        with nullcontext() if dry_run else sync_lock(repository.pk):
+        with nullcontext() if dry_run else _turn(repository):
             _sync(repository, result, dry_run, login, progress)
     except (Refused, OSError) as error:
         result.error = str(error)
@@ -62,12 +63,22 @@ def sync_repository(
     return result
 
 
+@contextmanager
+def _turn(repository: Repository) -> Iterator[None]:
+    with sync_lock(repository.pk):
+        # The sync that held the lock may have done the work.
+        repository.refresh_from_db()
+        try:
+            yield
+        finally:
+            # The debt is stored, so if the database fails now, the next sync pays it.
+            with suppress(DatabaseError):
+                announce_synced(repository)
+
+
 def _sync(
     repository: Repository, result: SyncResult, dry_run: bool, login: tuple[str, str] | None, progress: Progress
 ) -> None:
-    if not dry_run:
-        # The sync that held the lock may have done the work.
-        repository.refresh_from_db()
     broken = repository.skills.exclude(problem="").values_list("path", "problem") if repository.pk else []
     result.problems = old_problems = sorted(Problem(*row) for row in broken)
     result.warnings = old_warnings = repository.warnings
@@ -89,6 +100,8 @@ def _sync(
     # Most runs end above, and these stages take longer to import than such a run takes.
     from genes.sync.run import Run
 
+    if not dry_run:
+        owe_announcement(repository)
     run = Run(repository, result, progress, dry_run)
     with tempfile.TemporaryDirectory() if dry_run else nullcontext(Path(settings.DATA_DIR, "git")) as caches:
         read_objects(git, source, head, Path(caches, f"{repository.pk}.git"), run.catch_up)
@@ -100,10 +113,8 @@ def _sync(
 def _record(repository: Repository, result: SyncResult) -> None:
     success = {} if result.error else {"last_synced_at": timezone.now(), "warnings": result.warnings}
     # If the database is what failed, the result is the only place left for the error.
-    with suppress(DatabaseError):
+    with suppress(DatabaseError), transaction.atomic():
         Repository.objects.filter(pk=repository.pk).update(last_error=result.error or "", **success)
-        if result.added:
-            announce_waiting(repository.project_id, list(result.added), origin="git_sync")
         if result.error and result.error != repository.last_error:
             announce_failed_sync(repository, result.error)
         repository.refresh_from_db()

@@ -10,25 +10,44 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.utils.text import Truncator
 
-from genes.models import Event, Gene, GeneRevision, Webhook
+from genes.models import Event, Gene, GeneRevision, Origin, Webhook
 from genes.models.webhook import Topic
 from skills.bulk import run_sql
 from skills.models import Project, Repository
+from skills.models.base import new_id
 
 # Lines in the text of one message, and items in its data.
 MAX_LINES, MAX_ITEMS = 10, 500
 
 
-def announce_waiting(project_id: UUID, gene_ids: Sequence[str], *, origin: str | None = None) -> None:
-    """Announce those of these genes that have a revision waiting, of this origin if one is given."""
+def announce_waiting(project_id: UUID, gene_ids: Sequence[str]) -> None:
+    """Announce those of these genes that have a revision waiting."""
     if not (hooks := _listeners(project_id, Topic.WAITING)):
         return
     genes = Gene.objects.filter(project=project_id, waiting_revision__isnull=False).select_related("waiting_revision")
     tips = [gene.waiting_revision for gene in genes.in_bulk(gene_ids).values() if gene.waiting_revision]
-    if tips := sorted((tip for tip in tips if origin in (None, tip.origin)), key=str):
+    if tips := sorted(tips, key=str):
         lines = [f"{tip} waits for review: {tip.mutation_reason}" for tip in tips]
         items = [_item(tip, tip.created_by, tip.mutation_reason) for tip in tips]
         send(hooks, Topic.WAITING, lines, items, "review/")
+
+
+def owe_announcement(repository: Repository) -> None:
+    """A sync commits many batches and sends one message. This note, stored before them, outlives a kill."""
+    if not repository.unannounced_since and _listeners(repository.project_id, Topic.WAITING):
+        repository.unannounced_since = new_id()
+        repository.save(update_fields=["unannounced_since"])
+
+
+def announce_synced(repository: Repository) -> None:
+    """Announce what waits of the revisions that syncs have stored since the note. The caller holds the sync lock."""
+    if since := repository.unannounced_since:
+        genes = Gene.objects.filter(
+            skill__repository=repository, waiting_revision__gt=since, waiting_revision__origin=Origin.GIT_SYNC
+        )
+        with transaction.atomic():
+            announce_waiting(repository.project_id, list(genes.values_list("pk", flat=True)))
+            Repository.objects.filter(pk=repository.pk).update(unannounced_since="")
 
 
 def announce_decisions(events: Sequence[Event]) -> None:

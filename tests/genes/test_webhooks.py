@@ -118,3 +118,19 @@ def test_a_sync_sends_one_message_and_a_lasting_failure_one_more(project, webhoo
         sync_repository(repository=repository, actor=OPERATOR)
 
     assert [(m["event"], m["count"]) for m in received(receiver)] == [("revision.waiting", 2), ("sync.failed", 1)]
+
+
+def test_the_message_of_a_sync_that_died_is_sent_once_by_the_next(project, webhook, receiver, tmp_path, monkeypatch):
+    repo = GitRepo(tmp_path / "repo")
+    repository = connect_repository(project=project, source=str(repo), actor=OPERATOR, adopt=False)
+    repo.commit({"jam/SKILL.md": skill_md("jam")})
+    sync_repository(repository=repository, actor=OPERATOR)
+    repo.commit({"tea/SKILL.md": skill_md("tea")})
+    with monkeypatch.context() as killed:
+        killed.setattr("genes.actions.sync.announce_synced", lambda repository: None)
+        sync_repository(repository=repository, actor=OPERATOR)
+    assert len(received(receiver)) == 1
+
+    for _ in range(2):
+        sync_repository(repository=repository, actor=OPERATOR)
+    assert [[item["skill_slug"] for item in m["items"]] for m in received(receiver)] == [["jam"], ["tea"]]
