@@ -1,27 +1,25 @@
 """One django-tasks-db worker for one queue."""
 
-import fcntl
 import itertools
 import logging
 import time
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import timedelta
 
-from django.conf import settings
 from django.db import Error, connection
 from django.utils import timezone
 from django_tasks_db.management.commands.db_worker import Worker
 from django_tasks_db.models import DBTaskResult
 
 from config.schema import is_current
+from config.serving.seats import is_seated, take_seat
 from skills.outages import explain, outage
 
 # Each queue has its own worker, so an evolver run never holds up a sync. The numbers are seconds between polls.
 QUEUES = {"default": 0.2, "long": 0.5}
 KEEP_RESULTS = timedelta(days=30)
 OUTAGE_SECONDS = 1.0
+POLLS_PER_ROLL_CALL = 25
 
 logger = logging.getLogger(__name__)
 
@@ -52,8 +50,9 @@ def _run_jobs(queue: str) -> None:
     """Wait for a job, run all that are ready, and return: ending the process gives back the memory that they took."""
     # It would announce every ordinary stop as a warning. A job's failure goes to another logger.
     logging.getLogger("django_tasks_db").setLevel(logging.ERROR)
-    with _seat(queue) as worker_id:
-        _tidy(worker_id)
+    with take_seat(queue) as worker_id:
+        _fail_jobs(lambda holder: holder == worker_id)
+        DBTaskResult.objects.filter(finished_at__lt=timezone.now() - KEEP_RESULTS).delete()
         worker = Worker(
             queue_names=[queue],
             excluded_queue_names=[],
@@ -61,36 +60,28 @@ def _run_jobs(queue: str) -> None:
             backend_name="default",
             worker_id=worker_id,
             startup_delay=False,
-            batch=False,
-            max_tasks=1,
+            batch=True,
+            max_tasks=None,
         )
         worker.configure_signals()
-        worker.run()
-        worker.batch, worker.max_tasks = True, None
+        _wait_for_job(queue)
         worker.run()
 
 
-@contextmanager
-def _seat(queue: str) -> Iterator[str]:
-    """A worker id that no living process holds. It outlasts its holder, so the next one can finish its affairs."""
-    folder = settings.DATA_DIR / "workers"
-    folder.mkdir(exist_ok=True)
-    for number in itertools.count():
-        with (folder / f"{queue}-{number}").open("a+") as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                continue
-            if not file.tell():
-                file.write(uuid.uuid4().hex)
-            file.seek(0)
-            yield file.read()
+def _wait_for_job(queue: str) -> None:
+    """It only reads, so an idle worker never takes SQLite's write lock."""
+    for poll in itertools.count():
+        if poll % POLLS_PER_ROLL_CALL == 0:
+            _fail_jobs(lambda holder: not is_seated(holder))
+        if DBTaskResult.objects.ready().filter(queue_name=queue).exists():
             return
+        time.sleep(QUEUES[queue])
 
 
-def _tidy(worker_id: str) -> None:
+def _fail_jobs(is_gone: Callable[[str], bool]) -> None:
     # An interrupted job is not run again: it may have paid for model calls, or be what killed the worker.
-    for job in DBTaskResult.objects.running():
-        if job.worker_ids[-1:] == [worker_id]:
+    running = DBTaskResult.objects.running()
+    for job in running.all():
+        # Asked again, because a worker also leaves its seat when it has finished.
+        if is_gone(job.worker_ids[-1] if job.worker_ids else "") and running.filter(pk=job.pk).exists():
             job.set_failed(Interrupted("The server stopped before this job finished."))
-    DBTaskResult.objects.filter(finished_at__lt=timezone.now() - KEEP_RESULTS).delete()

@@ -13,6 +13,11 @@ def touch(path):
 
 
 @task(queue_name="long")
+def touch_in_the_long_queue(path):
+    Path(path).touch()
+
+
+@task(queue_name="long")
 def hang(path):
     """Starts a program, tells both process ids, and waits."""
     program = subprocess.Popen(["sleep", "600"])

@@ -165,6 +165,21 @@ def test_sigkill_leaves_no_orphan_and_the_next_start_settles_the_job(server, tmp
     wait_until(lambda: outcome(server, job)[0] == "FAILED", "the job to fail")
 
 
+def test_another_server_settles_the_job_of_one_that_never_returns(server, tmp_path):
+    job, _ = start_long_job(server, tmp_path)
+    # On PostgreSQL they share no disk.
+    own = {"SKILLGENE_DATA_DIR": str(tmp_path / "other")} if "DATABASE_URL" in os.environ else {}
+    with Server(tmp_path, "--workers", "1", env=server.env | own) as other:
+        # Its worker for long jobs looks for dead ones before it takes this.
+        enqueue(other, "touch_in_the_long_queue", tmp_path / "done")
+        wait_until((tmp_path / "done").exists, "the other server's worker")
+        assert outcome(other, job)[0] == "RUNNING"
+
+        server.stop(signal.SIGKILL)
+
+        wait_until(lambda: outcome(other, job)[0] == "FAILED", "the job to fail")
+
+
 def guess(server, local_address="127.0.0.1"):
     form = {"username": "ana", "password": "wrong", "csrfmiddlewaretoken": "a" * 32}
     transport = httpx.HTTPTransport(local_address=local_address, verify=False)
