@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -28,8 +29,16 @@ def flag(name: str) -> bool:
     return text(name).lower() in {"1", "true", "yes", "on"}
 
 
+def _is_client() -> bool:
+    """Whether this command only talks to a server. It runs on agents' machines, and must leave nothing there."""
+    command, *arguments = sys.argv[1:] or [""]
+    return command == "export_skills" and any(each.partition("=")[0] in ("--u", "--ur", "--url") for each in arguments)
+
+
 def data_folder() -> Path:
     folder = Path(text("DATA_DIR") or user_data_path("skillgene")).expanduser().absolute()
+    if _is_client():
+        return folder
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
@@ -38,6 +47,8 @@ def data_folder() -> Path:
 
 
 def stored_secret_key(folder: Path) -> str:
+    if _is_client():
+        return secrets.token_urlsafe(50)
     path = folder / "secret_key"
     if not path.exists():
         # Linking a finished file lets two first starts agree on one key. Temporary files have mode 0600.
