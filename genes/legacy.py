@@ -46,10 +46,10 @@ def read_export(data: bytes) -> Export:
     return Export(rows, sorted(others))
 
 
-def refuse_faults(faults: list[str]) -> None:
+def refuse_faults(faults: list[str], outcome: str = "Nothing was migrated.") -> None:
     if faults:
         more = [f"… and {rest:,} more."] if (rest := len(faults) - MAX_LISTED_FAULTS) > 0 else []
-        raise Invalid("\n".join(["Nothing was migrated.", *faults[:MAX_LISTED_FAULTS], *more]))
+        raise Invalid("\n".join([outcome, *faults[:MAX_LISTED_FAULTS], *more]))
 
 
 def _checked(values: dict[str, Any], nulls: tuple[str, ...]) -> dict[str, Any]:

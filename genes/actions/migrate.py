@@ -1,9 +1,8 @@
 """Gives skills that were live before they had a gene their gene, first revision and selection."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
-from django.db import transaction
 from django.db.models import OuterRef
 
 from genes.legacy import check_content, check_slug, refuse_faults
@@ -16,10 +15,13 @@ from skills.frontmatter import Manifest, read_manifest
 from skills.live import Live, count_decision, materialise
 from skills.models import Blob, Project, Skill, Snapshot
 from skills.store import make_blob, make_snapshot, save_content
+from skills.turns import Turns
 
 POLICY = "migration"
 REASON = "Initial gene selection from existing project_skill"
-BATCH = 500
+BATCH, BATCH_BYTES = 500, 8 << 20
+
+Item = TypeVar("Item")
 
 
 class Content(NamedTuple):
@@ -36,11 +38,28 @@ def read_content(slug: str, text: str) -> Content:
     return Content(make_blob(entry.sha256, data), make_snapshot([entry]), git_blob_id(data), read_manifest(data, slug))
 
 
-@transaction.atomic
-def give_genes(*, actor: Actor, skill_id: str | None = None) -> list[Skill]:
-    """Migrate every skill that has no gene, or only the one named. Returns those that it migrated."""
+def in_batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
+    """As many at a time as one short transaction can store."""
+    batch: list[Item] = []
+    room = BATCH_BYTES
+    for item in items:
+        batch.append(item)
+        room -= size(item)
+        if len(batch) == BATCH or room <= 0:
+            yield batch
+            batch, room = [], BATCH_BYTES
+    if batch:
+        yield batch
+
+
+def lock_projects(skills: Iterable[Skill]) -> None:
+    projects = Project.objects.filter(pk__in={skill.project_id for skill in skills})
+    list(projects.select_for_update(no_key=True).order_by("slug"))
+
+
+def skills_without_genes(*, actor: Actor, skill_id: str | None = None) -> list[Skill]:
+    """All of them, or only the one named. Raises Invalid, naming each that cannot be migrated."""
     bare = Skill.objects.filter(gene__isnull=True, **({"pk": skill_id} if skill_id else {}))
-    list(Project.objects.select_for_update(no_key=True).filter(pk__in=bare.values("project")))
     skills, faults = list(bare.select_related("project").order_by("pk")), []
     for skill in skills:
         actor.require(Role.REVIEWER, skill.project_id)
@@ -50,37 +69,45 @@ def give_genes(*, actor: Actor, skill_id: str | None = None) -> list[Skill]:
         except Refused as refusal:
             faults.append(f"Skill {skill.pk} in {skill.project.slug}: {refusal}")
     refuse_faults(faults)
-    for first in begin_histories([(skill, read_content(skill.slug, skill.content)) for skill in skills], actor):
-        materialise([Live(first.skill_id, first.snapshot, first.name, first.description, first.metadata)])
     return skills
 
 
-def begin_histories(
-    skills: Sequence[tuple[Skill, Content]], actor: Actor, on_stored: Callable[[int], object] = lambda count: None
-) -> list[GeneRevision]:
+def give_genes(*, actor: Actor, skill_id: str | None = None, turns: Turns | None = None) -> list[Skill]:
+    """Migrate every skill that has no gene, or only the one named. Returns those that it migrated."""
+    migrated, turns = [], turns or Turns()
+    for batch in in_batches(skills_without_genes(actor=actor, skill_id=skill_id), lambda skill: len(skill.content)):
+        read = [(skill, read_content(skill.slug, skill.content)) for skill in batch]
+        with turns.atomic():
+            lock_projects(batch)
+            done = set(Gene.objects.filter(skill__in=batch).values_list("skill", flat=True))
+            bare = [(skill, content) for skill, content in read if skill.pk not in done]
+            firsts = begin_histories(bare, actor)
+            materialise([Live(r.skill_id, r.snapshot, r.name, r.description, r.metadata) for r in firsts])
+        migrated += [skill for skill, _ in bare]
+    return migrated
+
+
+def begin_histories(batch: Sequence[tuple[Skill, Content]], actor: Actor) -> Sequence[GeneRevision]:
     """Store each content as its skill's selected revision 1, and the skill if it is new.
 
     The caller holds the projects' locks.
     """
-    revisions: list[GeneRevision] = []
+    if not batch:
+        return []
+    save_content([content.blob for _, content in batch], [content.snapshot for _, content in batch])
+    for skill, content in batch:
+        skill.snapshot = skill.snapshot or content.snapshot
+    genes, firsts, selections, events = zip(*(_history(*pair, actor) for pair in batch), strict=True)
+    for rows in ([skill for skill, _ in batch if skill._state.adding], genes, firsts, selections, events):
+        insert_rows(rows)
+    # Set last: while any reference dangles, SQLite scans the unindexed referring tables on every insert.
     active = GeneSelection.objects.filter(gene=OuterRef("pk"), active=True)
-    for start in range(0, len(skills), BATCH):
-        batch = skills[start : start + BATCH]
-        save_content([content.blob for _, content in batch], [content.snapshot for _, content in batch])
-        for skill, content in batch:
-            skill.snapshot = skill.snapshot or content.snapshot
-        genes, first, selections, events = zip(*(_history(*pair, actor) for pair in batch), strict=True)
-        for rows in ([skill for skill, _ in batch if skill._state.adding], genes, first, selections, events):
-            insert_rows(rows)
-        revisions += first
-        # Set last: while any reference dangles, SQLite scans the unindexed referring tables on every insert.
-        Gene.objects.filter(pk__in=[gene.pk for gene in genes]).update(
-            selection=active.values("pk"), live_revision=active.values("selected_revision")
-        )
-        on_stored(len(batch))
-    for project_id in sorted({skill.project_id for skill, _ in skills}):
+    Gene.objects.filter(pk__in=[gene.pk for gene in genes]).update(
+        selection=active.values("pk"), live_revision=active.values("selected_revision")
+    )
+    for project_id in sorted({skill.project_id for skill, _ in batch}):
         count_decision(project_id)
-    return revisions
+    return firsts
 
 
 def _history(skill: Skill, content: Content, actor: Actor) -> tuple[Gene, GeneRevision, GeneSelection, Event]:

@@ -4,10 +4,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.faults.workload import FULL, SELECTIONS, Reviewer, full_only
+from tests.faults.workload import FULL, SELECTIONS, Reviewer
 
 # There are two kinds of import.
 SYNC_KILLS, SELECT_KILLS, IMPORT_KILLS = (40, 30, 15) if FULL else (2, 1, 1)
+PARTS_OF_A_SKILL = ("blobs", "snapshots", "skills", "revisions", "selections", "decisions")
 
 
 def victim(site, fatal, *arguments):
@@ -51,15 +52,16 @@ def test_a_killed_server_loses_no_acknowledged_selection(new_site, clean):
     site.check(clean.selected)
 
 
-def test_a_killed_migration_stores_all_or_nothing(new_site, clean):
-    def all_or_nothing(site):
-        assert site.state() in (clean.selected, clean.imported)
+def test_a_killed_migration_leaves_only_whole_skills_and_is_completed_by_the_next(new_site, clean):
+    def only_whole_skills(site):
+        state = site.state()
+        assert all(set(clean.selected[part]) <= set(state[part]) <= set(clean.imported[part]) for part in state)
+        assert len({len(state[part]) - len(clean.selected[part]) for part in PARTS_OF_A_SKILL}) == 1
 
-    for site in survivors(new_site, "selected", IMPORT_KILLS, ["migrate_skills", clean.rows], all_or_nothing):
+    for site in survivors(new_site, "selected", IMPORT_KILLS, ["migrate_skills", clean.rows], only_whole_skills):
         site.check(clean.imported)
 
 
-@full_only
 def test_results_count_once_although_their_import_was_killed(new_site, tmp_path):
     results = tmp_path / "results.csv"
     results.write_text("metric,score\n" + "".join(f"metric {number},{number}\n" for number in range(200)))

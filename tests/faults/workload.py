@@ -1,6 +1,6 @@
 """The work that every run does, with faults or without: a sync, a series of selections, and an import.
 
-SKILLGENE_FAULTS=full makes it larger, adds the slower tests, and raises the number of kills to 100.
+SKILLGENE_FAULTS=full makes it larger and raises the number of kills to 100.
 """
 
 import json
@@ -10,14 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import httpx
-import pytest
 
 from tests.gitrepo import FIRST_DATE, GitRepo, skill_md
 from tests.server import wait_until
 
 FULL = os.environ.get("SKILLGENE_FAULTS") == "full"
-SKILLS, COMMITS, SELECTIONS, ROWS = (24, 45, 600, 600) if FULL else (12, 45, 60, 40)
-full_only = pytest.mark.skipif(not FULL, reason="Slow: set SKILLGENE_FAULTS=full.")
+SKILLS, COMMITS, SELECTIONS, ROWS = (12, 45, 180, 1100) if FULL else (12, 45, 60, 600)
 
 
 def make_history(path, skills=SKILLS, commits=COMMITS, name="skill"):

@@ -6,6 +6,8 @@ from uuid import UUID
 import pytest
 from django.core.management import CommandError, call_command
 
+from genes.actions.migrate import begin_histories
+from genes.actions.purge import purge_blob
 from genes.actions.rollback import rollback
 from genes.actions.switch import set_enabled
 from genes.models import Gene, GeneRevision, GeneSelection
@@ -13,7 +15,7 @@ from genes.verify import find_faults
 from skills.access import OPERATOR
 from skills.models import Blob, Project, Skill
 from skills.store import read_main
-from tests.factories import build_context, fresh, make_live, revise, skill_md
+from tests.factories import build_context, fresh, make_gene, make_live, revise, skill_md
 
 pytestmark = pytest.mark.django_db
 
@@ -178,3 +180,44 @@ def test_skills_already_in_the_table_get_their_genes(migrate, project, gene):
     assert build_context(project.pk)[0]["name"] == "Old"
     assert migrate().startswith("Nothing to migrate")
     assert list(find_faults()) == []
+
+
+def test_a_row_that_is_already_in_the_table_is_not_loaded_twice(migrate, project):
+    Skill.objects.create(project=project, slug="old", content="Text")
+    with pytest.raises(CommandError, match="another content"):
+        migrate("slug,content\nold,Other")
+    assert not Gene.objects.exists()
+    assert migrate("slug,content\nold,Text") == "Migrated 1 skill into project default.\n1 row was migrated before.\n"
+
+
+@pytest.fixture
+def one_row_a_batch(monkeypatch):
+    monkeypatch.setattr("genes.actions.migrate.BATCH_BYTES", 1)
+
+
+def test_a_bad_row_in_a_later_batch_keeps_the_first_from_being_stored(migrate, gene, one_row_a_batch):
+    with pytest.raises(CommandError, match=r"Nothing was migrated.\nLine 3: slug"):
+        migrate("slug,content\nfirst,Text\ntide-table,Text")
+    assert Skill.objects.count() == 1
+
+
+def test_a_slug_that_is_taken_between_batches_is_not_overwritten(migrate, project, one_row_a_batch, monkeypatch):
+    def store_and_be_overtaken(*arguments):
+        begin_histories(*arguments)
+        make_gene(project, "second")
+
+    monkeypatch.setattr("genes.actions.load_skills.begin_histories", store_and_be_overtaken)
+    with pytest.raises(CommandError, match=r"stored so far are whole.*\nLine 3: slug"):
+        migrate("slug,content\nfirst,Text\nSecond,Text")
+    assert sorted(skill["slug"] for skill in build_context(project.pk)) == ["first", "second"]
+    assert list(find_faults()) == []
+
+
+def test_purged_content_does_not_come_back(migrate):
+    migrate(as_lines([TIDES]))
+    first = GeneRevision.objects.get()
+    make_live(revise(first.gene, "Clean"))
+    purge_blob(sha256=first.snapshot.main.sha256, reason="Leaked key", actor=OPERATOR)
+    assert migrate(as_lines([TIDES])) == "1 row was migrated before.\n"
+    with pytest.raises(CommandError, match="Line 1: content: was purged"):
+        migrate(as_lines([{**TIDES, "id": 9, "slug": "copy"}]))

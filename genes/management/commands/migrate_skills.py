@@ -4,17 +4,18 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
-from django.db import transaction
 from django.template.defaultfilters import pluralize
 from tqdm import tqdm
 
-from genes.actions.load_skills import load_skills
-from genes.actions.migrate import give_genes, read_content
+from genes.actions.load_skills import check_skills, load_skills
+from genes.actions.migrate import give_genes, read_content, skills_without_genes
 from genes.legacy import Export, read_export
 from genes.tasks.search import index_if_many
 from skills.access import OPERATOR
 from skills.commands import SkillgeneCommand, add_project_option
 from skills.errors import Invalid
+from skills.models import Skill
+from skills.turns import Turns
 
 
 class Command(SkillgeneCommand):
@@ -29,17 +30,10 @@ class Command(SkillgeneCommand):
         export = read_export(_read(options["file"])) if options["file"] is not None else Export([], [])
         reading = tqdm(export.rows, "Reading", unit=" rows", disable=None, leave=False)
         contents = [read_content(row.values["slug"], row.values["content"]) for row in reading]
-        storing = tqdm(desc="Storing", total=len(contents), unit=" rows", disable=None, leave=False)
-        with storing, transaction.atomic():
-            found = give_genes(actor=OPERATOR)
-            loaded = load_skills(
-                rows=export.rows,
-                contents=contents,
-                project_slug=options["project"],
-                actor=OPERATOR,
-                on_stored=storing.update,
-            )
-            transaction.set_rollback(options["dry_run"])
+        given = {"rows": export.rows, "contents": contents, "project_slug": options["project"], "actor": OPERATOR}
+        found, loaded = skills_without_genes(actor=OPERATOR), check_skills(**given)
+        if not options["dry_run"]:
+            found, loaded = _store(given, len(loaded))
 
         if export.other_columns:
             self.stderr.write(f"Columns that are not loaded: {', '.join(map(repr, export.other_columns))}.")
@@ -52,6 +46,16 @@ class Command(SkillgeneCommand):
             self.stdout.write(f"{before:,} row{pluralize(before, ' was,s were')} migrated before.")
         elif not (found or loaded):
             self.stdout.write("Nothing to migrate: every skill has its gene.")
+
+
+def _store(given: dict[str, Any], count: int) -> tuple[list[Skill], list[Skill]]:
+    turns, loaded = Turns(), []
+    found = give_genes(actor=OPERATOR, turns=turns)
+    with tqdm(desc="Storing", total=count, unit=" rows", disable=None, leave=False) as storing:
+        for batch in load_skills(**given, turns=turns) if count else ():
+            loaded += batch
+            storing.update(len(batch))
+    return found, loaded
 
 
 def _read(name: str) -> bytes:
