@@ -34,6 +34,9 @@ def outage(error: BaseException | None) -> str | None:
         return _SQLITE.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF)
     if state := getattr(cause, "sqlstate", None):
         return _POSTGRESQL.get(state) or _POSTGRESQL.get(state[:2])
+    # PostgreSQL writes files to open a session, and the driver gives no code for a connection that is refused.
+    if isinstance(error, OperationalError) and "could not write" in str(error):
+        return FULL
     return DOWN if isinstance(error, OperationalError | InterfaceError) else None
 
 

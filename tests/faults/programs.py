@@ -112,6 +112,7 @@ def small_disk(folder, megabytes):
         yield folder
     finally:
         run("umount", "--lazy", folder)
+        folder.rmdir()
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from skills.outages import DOWN, FULL, LOCKED
 from tests.faults.conftest import ENGINE
 from tests.faults.programs import filled, small_disk
 from tests.faults.site import post_form, scan
-from tests.faults.workload import SELECTIONS, Reviewer, full_only
+from tests.faults.workload import SELECTIONS, Reviewer
 from tests.server import PATIENCE, wait_until
 from tests.zips import make_zip
 
@@ -112,7 +112,6 @@ def cramped(request, new_site, tmp_path, stage):
         yield disk, site
 
 
-@full_only
 @pytest.mark.parametrize("stage", ["empty"])
 def test_the_disk_fills_up_during_a_sync(cramped, clean, remote):
     disk, site = cramped

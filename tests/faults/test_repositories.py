@@ -5,7 +5,6 @@ import signal
 from contextlib import suppress
 
 from tests.faults.site import scan
-from tests.faults.workload import FULL
 from tests.gitrepo import GitRepo
 from tests.server import wait_until
 
@@ -33,7 +32,7 @@ def rewind(remote, commits, head):
 
 def test_a_damaged_cache_and_a_remote_that_disappears(new_site, clean, remote):
     site, head = new_site("empty"), clean.repo.head
-    damages = [overwrite_packs, empty_every_file, leave_a_lock][: 3 if FULL else 1]
+    damages = [overwrite_packs, empty_every_file, leave_a_lock]
     rewind(remote, len(damages) + 1, head)
     site.run("sync_skills", remote.address, "--no-adopt")
     for left, damage in zip(range(len(damages), 0, -1), damages, strict=True):
