@@ -2,8 +2,8 @@
 
 from django.db import connection
 
-from skills.bulk import run_sql
 from skills.errors import Conflict
+from skills.sql import run_sql
 
 
 def overwrite_on_commit() -> None:

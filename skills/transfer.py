@@ -13,9 +13,9 @@ from typing import Any
 from django.apps import apps
 from django.db import DataError, connection, models, transaction
 
-from skills.bulk import run_sql
 from skills.errors import Conflict, Invalid
 from skills.outages import explain
+from skills.sql import run_sql
 
 # The driver buffers all that the server has not read yet, so each COPY ends after this much.
 COPY_BYTES = 8 << 20

@@ -8,8 +8,8 @@ from django.apps import apps
 from django.db import connection, models, transaction
 from django.db.models.sql import Query
 
-from skills.bulk import run_sql
 from skills.models.base import AppendOnly
+from skills.sql import run_sql
 
 REFUSE_FUNCTION = """
 CREATE OR REPLACE FUNCTION skillgene_refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN

@@ -10,7 +10,7 @@ from typing import IO
 from django.conf import settings
 from django.db import connection
 
-from skills.bulk import run_sql
+from skills.sql import run_sql
 
 # Any fixed number: it keeps these advisory locks apart from other ones.
 SEAT_LOCKS = 0x53656174

@@ -7,7 +7,7 @@ from skills.frontmatter import Manifest
 from skills.git.contents import GAP, Version
 from skills.models import PurgedCommit
 from skills.store import purged_hashes
-from skills.yaml_text import scrubbed
+from skills.text import scrubbed
 
 PURGED = "(purged)"
 

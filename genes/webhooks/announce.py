@@ -12,9 +12,9 @@ from django.utils.text import Truncator
 
 from genes.models import Event, Gene, GeneRevision, Origin, Webhook
 from genes.models.webhook import Topic
-from skills.bulk import run_sql
 from skills.models import Project, Repository
 from skills.models.base import new_id
+from skills.sql import run_sql
 
 # Lines in the text of one message, and items in its data.
 MAX_LINES, MAX_ITEMS = 10, 500

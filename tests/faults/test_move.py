@@ -10,7 +10,7 @@ import pytest
 
 from tests.faults.programs import capped
 from tests.faults.site import scan
-from tests.faults.workload import FULL, Reviewer, full_only
+from tests.faults.workload import FULL, Reviewer
 from tests.gitrepo import GitRepo, skill_md
 from tests.server import wait_until
 
@@ -81,7 +81,6 @@ def test_everything_moves_and_work_goes_on(new_site, clean, postgres, tmp_path):
     new.check(old.state())
 
 
-@full_only
 def test_a_source_that_cannot_be_copied_leaves_the_target_empty(new_site, clean, postgres):
     old, new = new_site("synced", "sqlite"), new_site("empty", database=postgres.new_database())
     assert "as a Skillgene database" in new.refusal("copy_to_postgresql", clean.rows)

@@ -1,8 +1,8 @@
 import pytest
 from django.db import Error, transaction
 
-from skills.bulk import run_sql
 from skills.outages import outage
+from skills.sql import run_sql
 
 
 @pytest.mark.parametrize("sql", ["SELECT * FROM no_such_table", "INSERT INTO auth_group (name) VALUES (NULL)"])

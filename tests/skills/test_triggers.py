@@ -6,8 +6,8 @@ from django.db.models.functions import Lower
 from genes.actions.evaluate import record_evaluation
 from genes.models import Event, GeneEvaluation, GeneRevision, GeneSelection
 from skills.access import OPERATOR
-from skills.bulk import run_sql
 from skills.models import Blob, Snapshot
+from skills.sql import run_sql
 from skills.triggers import install_triggers, missing_triggers, rewriting
 from tests.factories import make_live, revise
 

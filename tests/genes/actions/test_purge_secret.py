@@ -18,9 +18,9 @@ from genes.models import Event, GeneEvaluation, Run
 from genes.models.webhook import Topic
 from genes.verify import find_faults
 from skills.access import OPERATOR
-from skills.bulk import run_sql
 from skills.errors import Conflict
 from skills.models import Blob
+from skills.sql import run_sql
 from tests.evidence import score
 from tests.factories import build_context, fresh, make_gene, make_live, revise
 from tests.git_server import GitServer
