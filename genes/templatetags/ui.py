@@ -4,8 +4,8 @@ from datetime import datetime
 from functools import cache
 
 from django import template
+from django.conf import settings
 from django.template import Context
-from django.templatetags.static import static
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
@@ -22,14 +22,17 @@ RECENT_DAYS = 14
 
 @register.simple_tag
 def icon(name: str) -> SafeString:
-    """One of the symbols in static/vendor/lucide/icons.svg."""
+    """One of the symbols in static/vendor/lucide/icons.svg, written into the page to save a request."""
     return _icon(name)
 
 
 @cache
 def _icon(name: str) -> SafeString:
-    sprite = static("vendor/lucide/icons.svg")
-    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', sprite, name)
+    sprite = (settings.BASE_DIR / "static/vendor/lucide/icons.svg").read_text()
+    shapes = sprite.partition(f'<symbol id="{name}" viewBox="0 0 24 24">')[2].partition("</symbol>")[0]
+    if not shapes:
+        raise template.TemplateSyntaxError(f"There is no icon {name!r}.")
+    return mark_safe(f'<svg class="icon" viewBox="0 0 24 24" aria-hidden="true">{shapes}</svg>')
 
 
 @register.filter
