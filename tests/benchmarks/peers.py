@@ -2,8 +2,8 @@
 
     python -m tests.benchmarks.peers [--quick] [--only NAME]... [--venvs DIR] [--json FILE]
 
-`mlflow` is MLflow's prompt registry, `mlflow-skills` its skill registry. A peer that is missing from
-the folder of virtual environments is installed there first, and so is this checkout, each time.
+`mlflow` is MLflow's prompt registry, `mlflow-skills` its skill registry, and `floor` a server that does no work.
+One that is missing from the folder of virtual environments is installed there first, and so is this checkout, always.
 """
 
 import argparse
@@ -15,10 +15,17 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from tests.benchmarks.registries import MlflowPrompts, MlflowSkills, Phoenix, Skillgene
+from tests.benchmarks.registries import Floor, MlflowPrompts, MlflowSkills, Phoenix, Skillgene
 from tests.benchmarks.workloads import benchmark
 
-PEERS = {"skillgene": Skillgene, "mlflow": MlflowPrompts, "mlflow-skills": MlflowSkills, "phoenix": Phoenix}
+PEERS = {
+    "skillgene": Skillgene,
+    "mlflow": MlflowPrompts,
+    "mlflow-skills": MlflowSkills,
+    "phoenix": Phoenix,
+    "floor": Floor,
+}
+OURS = {"skillgene", "floor"}
 
 
 def fetch_all(result):
@@ -29,6 +36,7 @@ def fetch_all(result):
 FIGURES = [
     ("One live skill, ms", lambda result: result["fetch_live"]["p50_ms"], min),
     ("Reads a second, 8 clients", lambda result: result["fetch_live"]["per_s_8_clients"], max),
+    ("The same, by wrk", lambda result: result["fetch_live"]["per_s_wrk"], max),
     ("All live skills, ms", fetch_all, min),
     ("History, first page, ms", lambda result: result["history_first_page"]["p50_ms"], min),
     ("History, whole, ms", lambda result: result["history_whole"]["p50_ms"], min),
@@ -44,9 +52,9 @@ FIGURES = [
     ("Diff visible, ms", lambda result: result["diff"].get("p50_ms"), min),
     ("Diff page, kB", lambda result: result["diff"].get("kb"), min),
     ("First start, s", lambda result: result["first_start_s"], min),
-    ("Restart, s", lambda result: result["restart_s"], min),
+    ("Restart, s", lambda result: result.get("restart_s"), min),
     ("Memory (PSS), MiB", lambda result: result["memory_mib"]["pss"], min),
-    ("Installed size, MiB", lambda result: result["installed_mib"], min),
+    ("Installed size, MiB", lambda result: result.get("installed_mib"), min),
 ]
 
 
@@ -61,16 +69,19 @@ def environment(name, folder):
     return venv
 
 
+def lead(ours, theirs, best):
+    return f"{theirs / ours if best is min else ours / theirs:.1f}x" if ours and theirs else "-"
+
+
 def table(results):
-    compares = "skillgene" in results and len(results) > 1
-    yield ["", *results, *(["against the best"] if compares else [])]
+    """Beside the products: Skillgene against the best peer, and the floor against it, which is the most there is."""
+    ours = [name for name in ("skillgene", "floor") if name in results] if results.keys() - OURS else []
+    yield ["", *results, *(f"{name} ahead" for name in ours)]
     for label, read, best in FIGURES:
         figures = {name: read(result) for name, result in results.items()}
-        cells = [label, *(f"{figure:g}" if figure else "-" for figure in figures.values())]
-        if compares and sum(map(bool, figures.values())) > 1:
-            ours, theirs = figures.pop("skillgene"), best(filter(None, figures.values()))
-            cells.append(f"{theirs / ours if best is min else ours / theirs:.1f}x")
-        yield cells
+        theirs = best(filter(None, (figure for name, figure in figures.items() if name not in OURS)), default=None)
+        leads = [lead(figures[name], theirs, best) for name in ours]
+        yield [label, *(f"{figure:g}" if figure else "-" for figure in figures.values()), *leads]
     writers = [result["concurrent_writers"] for result in results.values()]
     yield ["Writes refused, 8 writers", *(str(sum(each["errors"].values())) for each in writers)]
     yield ["Writes lost or duplicated", *(str(each["lost"] + each["duplicated"]) for each in writers)]

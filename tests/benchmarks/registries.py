@@ -29,6 +29,7 @@ class Peer:
     history: Callable[..., list[str]]  # (name, limit) -> versions, newest first
     open_diff: Callable[..., None] | None = None  # (page, name, version): compare it with the one before
     cookies: dict[str, str] = {}
+    keeps_data = True
 
     def __init__(self, port: int) -> None:
         self.http = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=30, trust_env=False)
@@ -43,6 +44,9 @@ class Peer:
 
     def create(self, name: str) -> None:
         """Create an empty skill, where the product needs that as a separate step."""
+
+    def live_path(self, name: str) -> str | None:
+        """Where one request reads the live text, if one does."""
 
     def bulk_live(self) -> dict[str, str] | None:
         """Return every live text without a request per skill, where the product can."""
@@ -89,9 +93,11 @@ class MlflowPrompts(Peer):
         body = {"name": name, "alias": "live", "version": version}
         self.call("POST", f"{self.api}/registered-models/alias", json=body)
 
+    def live_path(self, name: str) -> str:
+        return f"{self.api}/registered-models/alias?name={name}&alias=live"
+
     def live(self, name: str) -> str:
-        found = self.call("GET", f"{self.api}/registered-models/alias?name={name}&alias=live")
-        return self.text(found["model_version"])
+        return self.text(self.call("GET", self.live_path(name))["model_version"])
 
     def history(self, name: str, limit: int) -> list[str]:
         found = self.search("model-versions", f" AND name = '{name}'", limit, order_by="version_number DESC")
@@ -162,8 +168,11 @@ class Phoenix(Peer):
     def promote(self, name: str, version: str) -> None:
         self.call("POST", f"/v1/prompt_versions/{version}/tags", json={"name": "live"})
 
+    def live_path(self, name: str) -> str:
+        return f"/v1/prompts/{name}/tags/live"
+
     def live(self, name: str) -> str:
-        return str(self.call("GET", f"/v1/prompts/{name}/tags/live")["data"]["template"]["messages"][0]["content"])
+        return str(self.call("GET", self.live_path(name))["data"]["template"]["messages"][0]["content"])
 
     def history(self, name: str, limit: int) -> list[str]:
         return [v["id"] for v in self.call("GET", f"/v1/prompts/{name}/versions?limit={limit}")["data"]]
@@ -215,8 +224,11 @@ class Skillgene(Peer):
         body = {"selected_revision_id": version, "policy": "manual", "reason": "Reads better"}
         self.call("POST", f"{self.gene(name)}/select", json=body)
 
+    def live_path(self, name: str) -> str:
+        return f"{self.project}/skills/{self.skills[name]['skill_id']}"
+
     def live(self, name: str) -> str:
-        return str(self.call("GET", f"{self.project}/skills/{self.skills[name]['skill_id']}")["content"])
+        return str(self.call("GET", self.live_path(name))["content"])
 
     def history(self, name: str, limit: int) -> list[str]:
         return [item["revision_id"] for item in self.call("GET", f"{self.gene(name)}/revisions?limit={limit}")["items"]]
@@ -239,3 +251,15 @@ class Skillgene(Peer):
         seconds = perf_counter() - start
         assert json.loads(report)["repositories"][0]["revisions_created"] == sum(map(len, corpus.values()))
         return seconds
+
+
+class Floor(Skillgene):
+    """See floor.py."""
+
+    package, requirements, keeps_data = "granian", ["granian", "orjson"], False
+    args = ["-m", "granian", "--interface", "wsgi", "--port", "{port}", "--blocking-threads", "1", "floor:application"]
+    env = [f"PYTHONPATH={Path(__file__).parent}"]
+    import_seconds = Peer.import_seconds
+
+    def sign_in(self, python: Path, env: dict[str, str]) -> None:
+        self.project, self.skills = "/projects/only", {}

@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import os
+import shutil
 import signal
 import socket
 import sqlite3
@@ -78,6 +79,18 @@ def timed(action: Callable[[], object], wanted: object, count: int = 1) -> dict[
     return {"p50_ms": median_low(times), **tail}
 
 
+def rate_by_wrk(peer: Peer, seconds: int) -> float | None:
+    """Reads a second with a client that is light enough to leave the cores to the server. It checks only the status."""
+    if not ((path := peer.live_path("skill-0")) and shutil.which("wrk")):
+        return None
+    token = [f"-HAuthorization: {value}" for value in peer.http.headers.get_list("Authorization")]
+    command = ["wrk", "-t1", f"-c{CLIENTS}", f"-d{seconds}", *token, str(peer.http.base_url.join(path))]
+    report = subprocess.check_output(command, text=True)
+    if "Non-2xx" in report or "Socket errors" in report:
+        raise ValueError(report)
+    return round(float(report.partition("Requests/sec:")[2].split()[0]))
+
+
 def workloads(peer: Peer, pool: ThreadPoolExecutor, quick: bool, home: Path) -> dict[str, Any]:
     skills, depth, reads, seconds, writes = (20, 60, 100, 2, 40) if quick else (200, 500, 1000, 8, 200)
     corpus = {f"skill-{i}": skill_versions(i, 5) for i in range(skills)}
@@ -119,6 +132,7 @@ def workloads(peer: Peer, pool: ThreadPoolExecutor, quick: bool, home: Path) -> 
     out["fetch_live"], start = timed(fetch, live["skill-0"], reads), perf_counter()
     total = sum(pool.map(read_until, [start + seconds] * CLIENTS))
     out["fetch_live"]["per_s_8_clients"] = round(total / (perf_counter() - start), 1)
+    out["fetch_live"]["per_s_wrk"] = rate_by_wrk(peer, seconds)
     out["fetch_all_8_clients"] = timed(lambda: list(pool.map(peer.live, live)), list(live.values()), 5)
     out["fetch_all_bulk"] = peer.bulk_live() and timed(peer.bulk_live, live, 5)
 
@@ -166,6 +180,8 @@ def benchmark(kind: type[Peer], venv: Path, quick: bool = False) -> dict[str, An
         with serving(peer, venv, Path(home)) as (pid, out["first_start_s"]):
             out |= workloads(peer, pool, quick, Path(home)) | {"memory_mib": memory(pid)}
             out["diff"] = time_diff(peer) if peer.open_diff else {}
+        if not peer.keeps_data:
+            return out
         with serving(peer, venv, Path(home)) as (_, out["restart_s"]):
             timed(partial(peer.live, "skill-1"), skill_versions(1, 2)[1])
     size = sum(f.stat().st_size for f in site.rglob("*") if f.is_file() and f.suffix != ".pyc")
