@@ -25,6 +25,12 @@ class Row(NamedTuple):
     values: dict[str, Any]
 
 
+class Header(NamedTuple):
+    skipped: int  # The lines above it.
+    separator: str
+    spaced: bool  # Only where the header itself is typed as "a, b" is a space after the separator no part of a cell.
+
+
 def decode(data: bytes) -> str:
     """UTF-8, or the UTF-16 that spreadsheets and PowerShell write."""
     try:
@@ -38,28 +44,37 @@ def is_json(text: str) -> bool:
     return bool(_STARTS_AS_JSON.match(text))
 
 
-def csv_rows(text: str, columns: Collection[str]) -> Iterator[Row]:
-    """The rows below the header, which is the first line that names some of `columns`.
+def find_header(text: str, columns: Collection[str]) -> Header | None:
+    """The first line that names two of `columns`, else one. So a line inside a later cell cannot win."""
+    known, fallback = set(map(_folded, columns)), None
+    for index, line in enumerate(islice(io.StringIO(text, newline=""), HEADER_WITHIN_LINES)):
+        found = {mark: len(known.intersection(map(_folded, line.split(mark)))) for mark in SEPARATORS}
+        separator = max(found, key=found.__getitem__)
+        header = Header(index, separator, f"{separator} " in line)
+        if found[separator] > 1:
+            return header
+        if found[separator] and not fallback and '":' not in line:
+            fallback = header
+    return fallback
 
-    Those columns get the caller's spelling, whatever their case and spacing; others keep their own.
+
+def csv_rows(text: str, columns: Collection[str]) -> Iterator[Row]:
+    """The rows below the header.
+
+    `columns` get the caller's spelling, whatever their case and spacing; others keep their own.
     Cells are left as they are, and a cell that a row leaves off its end is empty.
     """
-    lines = io.StringIO(text, newline="")
-    known = {_folded(column): column for column in columns}
-    top = list(islice(lines, HEADER_WITHIN_LINES))
-    skipped, separator = _find_header(top, known)
-    # Only where the header itself is typed as "a, b" is a space after the separator no part of the cell.
-    spaced = f"{separator} " in top[skipped]
-    lines.seek(0)
-    records = _records(islice(lines, skipped, None), separator, spaced, skipped)
+    if not (header := find_header(text, columns)):
+        raise Invalid(f"Line 1: this is neither JSON nor CSV with a header naming the columns ({', '.join(columns)}).")
+    records = _records(text, header)
     line, cells = next(records)
-    header = _names(cells, known, line)
+    names = _names(cells, {_folded(column): column for column in columns}, line)
     for line, cells in records:
-        if any(cell.strip() for cell in cells[len(header) :]):
-            raise Invalid(f"Line {line}: {len(cells)} cells under {len(header)} columns. Is a quote missing?")
+        if any(cell.strip() for cell in cells[len(names) :]):
+            raise Invalid(f"Line {line}: {len(cells)} cells under {len(names)} columns. Is a quote missing?")
         if any(cell.strip() for cell in cells):
-            cells += [""] * (len(header) - len(cells))
-            yield Row(line, {name: cell for name, cell in zip(header, cells, strict=False) if name})
+            cells += [""] * (len(names) - len(cells))
+            yield Row(line, {name: cell for name, cell in zip(names, cells, strict=False) if name})
 
 
 def json_rows(text: str, columns: Collection[str]) -> Iterator[Row]:
@@ -89,30 +104,14 @@ def _names(written: Iterable[str], known: dict[str, str], line: int) -> list[str
     return names
 
 
-def _find_header(lines: list[str], known: dict[str, str]) -> tuple[int, str]:
-    """The header's index and separator. Two known names settle it, so a line inside a later cell cannot win."""
-    fallback = None
-    for index, line in enumerate(lines):
-        found = {mark: len(known.keys() & map(_folded, line.split(mark))) for mark in SEPARATORS}
-        separator = max(found, key=found.__getitem__)
-        if found[separator] > 1:
-            return index, separator
-        if found[separator] and not fallback and '":' not in line:
-            fallback = index, separator
-    if not fallback:
-        raise Invalid(
-            f"Line 1: this is neither JSON nor CSV with a header naming the columns ({', '.join(known.values())})."
-        )
-    return fallback
-
-
-def _records(lines: Iterator[str], separator: str, spaced: bool, skipped: int) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
-    line = skipped + 1
+def _records(text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
+    lines = islice(io.StringIO(text, newline=""), header.skipped, None)
+    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=header.spaced, strict=True)
+    line = header.skipped + 1
     try:
         for cells in reader:
             yield line, cells
-            line = skipped + reader.line_num + 1
+            line = header.skipped + reader.line_num + 1
     except csv.Error as error:
         raise Invalid(f"Line {line}: a quoted cell is cut off or holds an undoubled quote ({error}).") from None
 

@@ -1,12 +1,15 @@
 """CSV with a row for each case, or a row for each metric."""
 
+import re
 from collections.abc import Callable
-from typing import Any, TypeVar
+from math import isclose
+from statistics import fmean
+from typing import Any, NamedTuple, TypeVar
 
 from genes.importers import cells
 from genes.importers.report import Report, Sample, kept
 from skills.errors import Invalid
-from skills.tables import Row, csv_rows
+from skills.tables import Row, csv_rows, find_header
 
 T = TypeVar("T")
 
@@ -35,51 +38,81 @@ HEADINGS = {
 SUBJECTS = ("skill", "revision", "revision_id", "version", "commit", "model", "provider", "configuration", "variant")
 COLUMNS = [*(heading for headings in HEADINGS.values() for heading in headings), *SUBJECTS]
 TEXT_FIELDS = ("dataset_ref", "dataset_version", "eval_name", "evaluator", "result_summary")
+NUMBER_FIELDS = ("latency_ms", "cost", "tokens", "score", "threshold", "sample_count", "failure_count")
+TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|average|avg|mean|overall|合计|总计|平均值?)[:：]?", re.I)
+# A spreadsheet rounds the total that it shows.
+ROUNDING = 0.005
 
 
-class Line:
-    def __init__(self, row: Row, headings: dict[str, str]) -> None:
-        self.number, self._values, self._headings = row.line, row.values, headings
+class Line(NamedTuple):
+    row: Row
+    headings: dict[str, str]
+    numbers: cells.Numbers
 
     def text(self, field: str) -> str:
-        return str(self._values.get(self._headings.get(field, ""), "")).strip()
+        return str(self.row.values.get(self.headings.get(field, ""), "")).strip()
+
+    @property
+    def title(self) -> str:
+        return self.text("name") or str(next(iter(self.row.values.values()))).strip()
 
     def read(self, field: str, convert: Callable[[str], T]) -> T:
         try:
             return convert(self.text(field))
         except ValueError as fault:
             cell = kept(self.text(field), 40)
-            raise Invalid(f"Line {self.number}, column {self._headings[field]}: “{cell}” {fault}.") from None
+            raise Invalid(f"Line {self.row.line}, column {self.headings[field]}: “{cell}” {fault}.") from None
 
     def score(self) -> float:
-        if (score := self.read("score", cells.number)) is None:
-            raise Invalid(f"Line {self.number}: the score is missing.")
+        if (score := self.read("score", self.numbers.number)) is None:
+            raise Invalid(f"Line {self.row.line}: the score is missing.")
         return score
 
 
 def read_table(text: str) -> list[Report]:
-    try:
-        rows = list(csv_rows(text, COLUMNS))
-    except Invalid as fault:
-        if "neither JSON nor CSV" not in str(fault):
-            raise
-        raise Invalid(
-            "This is not JUnit XML, promptfoo's or skill-creator's JSON, or CSV with a header such as "
-            "“case,passed” or “metric,score”."
-        ) from None
-    if not rows:
+    if not (lines := _lines(text)):
         return []
-    headings = {field: name for field, names in HEADINGS.items() for name in names[::-1] if name in rows[0].values}
-    add = _row_reader(headings)
-    columns = [*SUBJECTS, *([] if add is _add_metric else HEADINGS["dataset_ref"])]
-    varying = [name for name in columns if len({row.values.get(name, "").strip() for row in rows}) > 1]
+    add = _row_reader(lines[0].headings)
+    subjects = [*SUBJECTS]
+    # A metric's row names its own suite, and may well be called Total.
+    if add is not _add_metric:
+        subjects += [*HEADINGS["dataset_ref"], *HEADINGS["dataset_version"]]
+        lines = _without_totals(lines)
+    varying = [name for name in subjects if len({line.row.values.get(name, "").strip() for line in lines}) > 1]
+
     reports: dict[str, Report] = {}
-    for row in rows:
-        line, label = Line(row, headings), ", ".join(row.values[name].strip() for name in varying)
+    for line in lines:
+        label = ", ".join(line.row.values[name].strip() for name in varying)
         if label not in reports:
             reports[label] = Report("CSV", line.text("dataset_ref") or "CSV", kept(label, 100))
         add(reports[label], line)
     return list(reports.values())
+
+
+def _lines(text: str) -> list[Line]:
+    if not (header := find_header(text, COLUMNS)):
+        raise Invalid(
+            "This is not JUnit XML, promptfoo's or skill-creator's JSON, or CSV with a header such as "
+            "“case,passed” or “metric,score”."
+        )
+    rows = list(csv_rows(text, COLUMNS))
+    present = rows[0].values if rows else {}
+    headings = {field: name for field, names in HEADINGS.items() for name in names[::-1] if name in present}
+    numeric = [headings[field] for field in NUMBER_FIELDS if field in headings]
+    numbers = cells.Numbers.of((row.values[name] for row in rows for name in numeric), header.separator)
+    return [Line(row, headings, numbers) for row in rows]
+
+
+def _without_totals(lines: list[Line]) -> list[Line]:
+    """Leave out the rows that add up the others. A case that is merely called Total or Mean stays."""
+    named = {line.row.line: line for line in lines if TOTAL.fullmatch(line.title)}
+    if "passed" in lines[0].headings:
+        totals = {at for at, line in named.items() if line.text("passed").casefold() not in cells.VERDICTS}
+    else:
+        scores = [line.score() for line in lines if line.row.line not in named] if named else []
+        figures = (sum(scores), fmean(scores)) if len(scores) > 1 else ()
+        totals = {at for at, line in named.items() if any(isclose(line.score(), x, rel_tol=ROUNDING) for x in figures)}
+    return [line for line in lines if line.row.line not in totals]
 
 
 def _row_reader(headings: dict[str, str]) -> Callable[[Report, Line], None]:
@@ -99,9 +132,9 @@ def _add_case(report: Report, line: Line) -> None:
         report.skipped += 1
         return
     name = line.text("name") or f"Row {len(report.samples) + report.skipped + 1}"
-    latency_ms, cost = line.read("latency_ms", cells.amount), line.read("cost", cells.amount)
+    latency_ms, cost = line.read("latency_ms", line.numbers.milliseconds), line.read("cost", line.numbers.amount)
     failure = line.text("failure_class"), line.text("message")
-    report.samples.append(Sample(name, passed, *failure, latency_ms, cost, line.read("tokens", cells.count)))
+    report.samples.append(Sample(name, passed, *failure, latency_ms, cost, line.read("tokens", line.numbers.count)))
 
 
 def _add_metric(report: Report, line: Line) -> None:
@@ -109,11 +142,11 @@ def _add_metric(report: Report, line: Line) -> None:
         "metric_name": line.read("metric_name", cells.metric),
         "direction": line.text("direction").lower(),
         "score": line.score(),
-        "threshold": line.read("threshold", cells.number),
+        "threshold": line.read("threshold", line.numbers.number),
         "passed": line.read("passed", cells.verdict) if line.text("passed") else None,
-        "sample_count": line.read("sample_count", cells.count),
-        "failure_count": line.read("failure_count", cells.count),
-        "latency_ms_avg": line.read("latency_ms", cells.amount),
-        "cost": line.read("cost", cells.amount),
+        "sample_count": line.read("sample_count", line.numbers.count),
+        "failure_count": line.read("failure_count", line.numbers.count),
+        "latency_ms_avg": line.read("latency_ms", line.numbers.milliseconds),
+        "cost": line.read("cost", line.numbers.amount),
     }
     report.metrics.append({name: value for name, value in fields.items() if value not in (None, "")})

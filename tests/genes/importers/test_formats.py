@@ -64,6 +64,34 @@ def test_csv_of_cases_as_a_spreadsheet_saves_it():
     assert read(saved.encode("utf-8-sig")) == read(CASES)
 
 
+@pytest.mark.parametrize(
+    ("rows", "latency_ms"),
+    [
+        ("a;1;1.250;0,5", 1250),
+        ("a;1;1,250;0,5", 1.25),
+        ("a;1;1,250;0.5", 1250),
+        ("a;1;1.250;0.5", 1.25),
+        ("a;1;1.250.000;", 1_250_000),
+        ("a;1;1 250 ms;NaN", 1250),
+    ],
+)
+def test_a_files_other_numbers_say_which_mark_is_the_decimal_one(rows, latency_ms):
+    assert read(f"case;passed;latency_ms;cost\n{rows}")[0]["latency_ms_avg"] == latency_ms
+
+
+def test_a_point_is_decimal_in_a_file_with_commas_between_cells():
+    assert read("case,passed,latency_ms\na,1,1.250")[0]["latency_ms_avg"] == 1.25
+
+
+def test_rows_of_totals_are_no_cases_but_cases_with_such_a_name_are():
+    scores = "case,score\na,4\nb,3\nc,3\n"
+
+    assert read(CASES + "Total,1/2,2000.5,0.75,\n") == read(CASES)
+    assert read(scores + "Total:,10\nAverage,3.33\n", metric="tone") == read(scores, metric="tone")
+    assert read(CASES + "total,pass,1,1,\n")[0]["sample_count"] == 3
+    assert read(scores + "sum,5\n", metric="tone")[0]["sample_count"] == 4
+
+
 def test_csv_of_metrics_and_a_threshold_for_one_of_them():
     success, latency = read(METRICS.replace("0.92", "92%").replace("1200", '"1,200"'), threshold=0.95)
 
@@ -129,9 +157,12 @@ def test_a_file_saved_on_windows_is_the_same_import(text, encoding):
         ("case,passed\na,maybe\n", "Line 2, column passed: “maybe”"),
         ("case,passed\na,\n", "Line 2, column passed"),
         ("case,latency_ms\na,1\n", "needs a column"),
-        ("metric;score\ncost;1,200\n", "could mean 1200 or 1.200"),
-        ("metric;score;samples\ncost;1;1.000\n", "without a point"),
-        ("metric,score\ncost,nan\n", "must be a number"),
+        ("metric;score\ncost;1,200\n", "could mean 1200 or 1.2000"),
+        ("metric;score;samples\ncost;1;1.000\n", "could mean 1000 or 1.0000"),
+        ("case;passed;latency_ms\na;1;1.250\n", "could mean 1250 or 1.2500"),
+        ("case,passed,suite_version\na,1,old\na,0,new\n", r"1 \(old\); 2 \(new\)"),
+        ("metric,score\ncost,inf\n", "must be a number"),
+        ("metric,score\ncost,NaN\n", "score is missing"),
         ("metric,score\ncost,1\ncost,2\n", "several rows"),
     ],
     ids=lambda value: value[:30],
