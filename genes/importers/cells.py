@@ -57,7 +57,7 @@ class Numbers(NamedTuple):
     def milliseconds(self, cell: str) -> float | None:
         return self.amount(cell.removesuffix("ms"))
 
-    def count(self, cell: str) -> int | None:
+    def whole(self, cell: str) -> int | None:
         # With nothing else to go by, 1,200 samples are 1200, but 1.000 may be a data frame's way to write 1.
         marks = self.marks or frozenset("." if "," in cell else ".,")
         value = self._replace(marks=marks).amount(cell)

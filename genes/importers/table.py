@@ -134,7 +134,7 @@ def _add_case(report: Report, line: Line) -> None:
     name = line.text("name") or f"Row {len(report.samples) + report.skipped + 1}"
     latency_ms, cost = line.read("latency_ms", line.numbers.milliseconds), line.read("cost", line.numbers.amount)
     failure = line.text("failure_class"), line.text("message")
-    report.samples.append(Sample(name, passed, *failure, latency_ms, cost, line.read("tokens", line.numbers.count)))
+    report.samples.append(Sample(name, passed, *failure, latency_ms, cost, line.read("tokens", line.numbers.whole)))
 
 
 def _add_metric(report: Report, line: Line) -> None:
@@ -144,8 +144,8 @@ def _add_metric(report: Report, line: Line) -> None:
         "score": line.score(),
         "threshold": line.read("threshold", line.numbers.number),
         "passed": line.read("passed", cells.verdict) if line.text("passed") else None,
-        "sample_count": line.read("sample_count", line.numbers.count),
-        "failure_count": line.read("failure_count", line.numbers.count),
+        "sample_count": line.read("sample_count", line.numbers.whole),
+        "failure_count": line.read("failure_count", line.numbers.whole),
         "latency_ms_avg": line.read("latency_ms", line.numbers.milliseconds),
         "cost": line.read("cost", line.numbers.amount),
     }
