@@ -177,40 +177,46 @@ class CheckMaker:
     def _observed_value(self) -> list[Check]:
         """For a task that reports on its surroundings: compare with the words of a reference that stay the same."""
         for attempt in range(EXAMPLE_TRIES):
-            code = self._reference_code(self.request.goal, [], attempt)
-            if not scripts.imports(scripts.without_entry(code)) - {"sys", "math", "re"}:
-                continue
-            pairs = enumerate(zip(*map(str.split, self._twice(_as_command(code))), strict=False), 1)
-            steady = [place for place, (first, second) in pairs if first == second and first not in code]
-            if steady:
-                picked = ";".join(f"{place}p" for place in steady[:20])
-                command = _as_command(code, then=f" | tr -s '[:space:]' '\\n' | grep . | sed -n '{picked}'")
-                criterion = speaker(self.request.goal)("The output agrees with an independent program")
-                check = self._blank(criterion, kind=Kind.REFERENCE, expected=command, source="generated", by_model=True)
-                with suppress(NoCriteria):
-                    return [self._vetted(self._on(check))]
+            with suppress(NoCriteria, BadAnswer):
+                code = self._reference_code(self.request.goal, [], attempt)
+                if scripts.needs_arguments(code):
+                    break
+                if command := self._steady_words(code):
+                    criterion = speaker(self.request.goal)("The output agrees with an independent program")
+                    fields = {"kind": Kind.REFERENCE, "expected": command, "source": "generated", "by_model": True}
+                    return [self._vetted(self._on(self._blank(criterion, **fields)))]
         return []
 
+    def _steady_words(self, code: str) -> str:
+        """A command that prints them, unless the code has no way to look at its surroundings."""
+        if not scripts.imports(scripts.without_entry(code)) - {"sys", "math", "re"}:
+            return ""
+        pairs = enumerate(zip(*map(str.split, self._twice(_as_command(code))), strict=False), 1)
+        steady = [place for place, (first, second) in pairs if first == second and first not in code]
+        picked = ";".join(f"{place}p" for place in steady[:20])
+        return picked and _as_command(code, then=f" | tr -s '[:space:]' '\\n' | grep . | sed -n '{picked}'")
+
     def _confirmed_examples(self) -> list[Check]:
-        """Examples whose stated output a separately written function also computes. The last is held out."""
+        """The last is held out."""
         for attempt in range(EXAMPLE_TRIES):
-            examples = self._ask(questions.Examples, self._task(), attempt).examples[:5]
-            prompt = f"{self._task()}\nWrite def solve that returns the result."
-            code = self._ask(questions.Function, prompt, attempt).python_code
-            code = scripts.complete(code, [_words(example.input) for example in examples])
-            confirmed = {
-                example.output: example
-                for example in examples
-                if example.output != example.input
-                and equal(self.bench.run(_as_command(code, _words(example.input))).stdout, example.output)
-                and example.output
-            }
-            if len(confirmed) > 1 or any(not example.input for example in confirmed.values()):
-                return [
-                    self._example(each, 0 < place == len(confirmed) - 1)
-                    for place, each in enumerate(confirmed.values())
-                ]
+            with suppress(BadAnswer):
+                examples = self._computed(self._ask(questions.Examples, self._task(), attempt).examples[:5], attempt)
+                if len(examples) > 1 or any(not example.input for example in examples):
+                    return [self._example(each, 0 < place == len(examples) - 1) for place, each in enumerate(examples)]
         return []
+
+    def _computed(self, examples: list[questions.Example], attempt: int) -> list[questions.Example]:
+        """One example for each stated output that a separately written function also computes."""
+        prompt = f"{self._task()}\nWrite def solve that returns the result."
+        code = self._ask(questions.Function, prompt, attempt).python_code
+        code = scripts.complete(code, [_words(example.input) for example in examples])
+        confirmed = {
+            example.output: example
+            for example in examples
+            if example.output not in ("", example.input)
+            and equal(self.bench.run(_as_command(code, _words(example.input))).stdout, example.output)
+        }
+        return list(confirmed.values())
 
     def _example(self, example: questions.Example, held_out: bool) -> Check:
         words = speaker(self.request.goal)("Given {input}, the output is {output}")

@@ -3,12 +3,13 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property, partial
 
 from django.db import transaction
 from django.utils import timezone
 
-from genes.evolver import drafting, record, structure
+from genes.evolver import constraints, drafting, record, structure
 from genes.evolver.checks import Bench
 from genes.evolver.criteria import CheckMaker, NoCriteria
 from genes.evolver.diagnosis import diagnose
@@ -91,6 +92,7 @@ class Evolution:
             self.state.obstacle = str(obstacle)
             return self._end(Ending.NO_CRITERIA)
         self.state.checks = checks
+        self.state.enforced = constraints.checkable(self.request.constraints, self.plan.script)
         with transaction.atomic():
             if self.start and baseline:
                 self.state.rounds = [
@@ -126,13 +128,14 @@ class Evolution:
         later = [each for each in self.state.executed if base and each.number > base.number]
         notes += [f"This was tried, and made it worse: {each.change}" for each in later]
         attempt = len(current.rejected) + (2 * current.number if later else 0)
+        context = Context(self.plan, self.state.checks, constraints=self.state.enforced)
         if not base:
             folder = drafter.first(notes, attempt)
-            return folder, self_check(folder, Context(self.plan, self.state.checks))
+            return folder, self_check(folder, context)
         diagnosis = self.state.diagnoses[-1] if self.state.diagnoses else drafter.from_problem(base_folder)
         folder = drafter.revise(base_folder, diagnosis, notes, attempt)
         tried = [drafter.conformed(base_folder), *(_folder(each) for each in self.state.executed)]
-        return folder, self_check(folder, Context(self.plan, self.state.checks, base_folder, diagnosis.file, tried))
+        return folder, self_check(folder, replace(context, base=base_folder, target=diagnosis.file, tried=tried))
 
     def _best(self, rounds: list[Round]) -> Round | None:
         """What the next draft builds on: the latest of the rounds that failed least, among those the gate let by."""

@@ -12,8 +12,8 @@ from genes.llm.client import Answer
 
 # Most answers are short, and a small model that rambles is best cut off early. A model that reasons needs the room.
 ROOM, MORE_ROOM, TRIES = 400, 5, 3
-# A page of prose or code compresses by a factor of two or three.
-RAMBLING_RATIO = 4
+# Even given the text before it, prose or code compresses by a factor of five at most.
+RAMBLING_RATIO = 7
 IN_LANGUAGE = "Write in the language of the task."
 
 Text = Annotated[str, AfterValidator(lambda text: text.replace("\0", "").replace("\r\n", "\n").strip())]
@@ -136,9 +136,11 @@ def ask(client: Client, question: type[Answer], prompt: str, attempt: int = 0) -
 
 
 def _repeats_itself(text: str) -> bool:
-    """Without numbers, counting up is repetition too."""
-    plain = re.sub(r"\d+", "0", text).encode(errors="replace")
-    return len(zlib.compress(plain)) * RAMBLING_RATIO < len(plain)
+    """Whether its last third says next to nothing new. Without numbers, counting up is repetition too."""
+    whole = re.sub(r"\d+", "0", text).encode(errors="replace")
+    start = whole[: len(whole) * 2 // 3]
+    news = max(1, len(zlib.compress(whole)) - len(zlib.compress(start)))
+    return len(whole) - len(start) > news * RAMBLING_RATIO
 
 
 def choose_file(client: Client, purpose: str, paths: Sequence[str], prompt: str) -> str:

@@ -7,6 +7,7 @@ from django.conf import settings
 from genes.actions.add_revision import add_revision
 from genes.actions.create_skill import create_skill
 from genes.actions.evaluate import record_evaluation
+from genes.evidence.metrics import SUCCESS
 from genes.evolver.diagnosis import evident_cause
 from genes.evolver.state import Cause, Trial, Verdict
 from genes.jobs import Job
@@ -71,7 +72,7 @@ def record_trial(job: Job, revision: GeneRevision, trial: Trial) -> None:
         evaluator=f"evolver ({settings.MODEL})",
         dataset_ref=SUITE,
         dataset_version=hashlib.sha256(checks.encode()).hexdigest()[:12],
-        metric_name="task_success_rate",
+        metric_name=SUCCESS,
         score=(total - failed) / total,
         threshold=1,
         passed=trial.passed,

@@ -32,7 +32,7 @@ SELF_CHECKS = (
     "What it uses is declared",
     "The quick test runs and asserts on content",
     "Every criterion has an assertion",
-    "The change is small, on target and safe",
+    "The change is small, on target, safe and within the constraints",
 )
 MAX_CHANGES = 3
 
@@ -53,7 +53,7 @@ def build_report(run: Run) -> dict[str, Any]:
         "version": final.version if final else None,
         "path": f"/p/{run.project.slug}/skills/{slug}/evolution/?to={final.version}" if final else None,
         "changes": list(dict.fromkeys(each.change for each in state.executed))[-MAX_CHANGES:] if final else [],
-        "limits": [say(limit) for limit in _limits(request, state)] if final else [],
+        "limits": _limits(request, state, say) if final else [],
         "unsolved": [] if final else _unsolved(state),
         "needs": "" if final else say(_needs(state)),
         "tokens": run.tokens,
@@ -76,15 +76,18 @@ def diagnosis_rows(diagnosis: Diagnosis, say: Say) -> list[tuple[str, str]]:
     ]
 
 
-def _limits(request: Request, state: State) -> list[str]:
+def _limits(request: Request, state: State, say: Say) -> list[str]:
     start = state.rounds[0].trial if request.start_id else None
     limits = {
         "It was tested only on the inputs in its quick test.": not state.case_results,
         "The model wrote some of the checks. Read them in the quick test.": any(c.by_model for c in state.checks),
-        "The constraints were given to the model, but no check enforces them.": request.constraints,
         "The starting revision also met these criteria.": start and start.passed,
     }
-    return [limit for limit, applies in limits.items() if applies]
+    unchecked = (each for each in request.constraints if each not in state.enforced)
+    return [
+        *(say(limit) for limit, applies in limits.items() if applies),
+        *(say("No check enforces this constraint: {constraint}").format(constraint=each) for each in unchecked),
+    ]
 
 
 def _unsolved(state: State) -> list[str]:

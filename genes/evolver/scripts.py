@@ -59,19 +59,35 @@ def without_entry(code: str) -> str:
 
 def _with_entry(code: str, examples: Sequence[Sequence[str]]) -> str:
     tree = ast.parse(code)
-    functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
-    if not functions or READS_INPUT.search(code) or "__main__" in code:
+    if (
+        not any(isinstance(node, ast.FunctionDef) for node in tree.body)
+        or READS_INPUT.search(code)
+        or "__main__" in code
+    ):
         return code
     calls = [node for node in tree.body if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)]
     if not any(examples) and (calls or any(isinstance(node, ast.For | ast.With | ast.Try) for node in tree.body)):
         return code
     if calls:
         code = "\n".join(ast.unparse(node) for node in tree.body if node not in calls)
-    function = next((each for each in functions if each.name == "solve"), functions[-1])
+    function = _main_function(tree)
     numeric = any(examples) and all(NUMBER.fullmatch(word) for example in examples for word in example)
     values = "[json.loads(word) for word in sys.argv[1:]]" if numeric else "sys.argv[1:]"
     takes_list = len(function.args.args) == 1 and any(len(example) > 1 for example in examples)
     return code + ENTRY.format(call=f"{function.name}({'' if takes_list else '*'}{values})")
+
+
+def needs_arguments(code: str) -> bool:
+    """Whether `complete` made it call a function that cannot do without them."""
+    if (bare := without_entry(code)) == code:
+        return False
+    arguments = _main_function(ast.parse(bare)).args
+    return len(arguments.args) > len(arguments.defaults)
+
+
+def _main_function(tree: ast.Module) -> ast.FunctionDef:
+    functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
+    return next((each for each in functions if each.name == "solve"), functions[-1])
 
 
 def syntax_error(code: str) -> str:
@@ -122,9 +138,13 @@ def imports(code: str) -> set[str]:
     return {name.partition(".")[0] for name in names}
 
 
+def packages(folder: Folder, script: str) -> list[str]:
+    """What a Python script imports from neither the standard library nor the skill."""
+    local = {part.removesuffix(".py") for path in folder for part in path.split("/")}
+    return sorted(imports(text_of(folder, script)) - local - sys.stdlib_module_names) if script.endswith(".py") else []
+
+
 def needs(folder: Folder, script: str) -> list[str]:
     """The interpreter, packages and environment variables that `script` uses."""
-    code, interpreter = text_of(folder, script), INTERPRETERS[PurePosixPath(script).suffix]
-    local = {part.removesuffix(".py") for path in folder for part in path.split("/")}
-    packages = imports(code) - local - sys.stdlib_module_names if interpreter == "python" else set()
-    return [interpreter, *sorted(packages), *sorted(set(VARIABLE.findall(code)))]
+    variables = sorted(set(VARIABLE.findall(text_of(folder, script))))
+    return [INTERPRETERS[PurePosixPath(script).suffix], *packages(folder, script), *variables]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from genes.diff.comparison import Comparison
-from genes.evolver import document, quick_test, scripts
+from genes.evolver import constraints, document, quick_test, scripts
 from genes.evolver.state import Check, Plan
 from genes.risks.scan import scan
 from skills import sandbox
@@ -37,6 +37,7 @@ class Context:
     base: Folder = field(default_factory=dict)
     target: str = ""
     tried: Sequence[Folder] = ()
+    constraints: Sequence[str] = ()
 
 
 def self_check(draft: Folder, context: Context) -> list[str]:
@@ -48,7 +49,7 @@ def self_check(draft: Folder, context: Context) -> list[str]:
         _undeclared(draft, context.plan),
         _quick_test(draft),
         _unasserted(draft, context.checks),
-        _change(draft, context),
+        [*_change(draft, context), *_dangers(draft, context.base)],
     )
     return [f"{number}. {problem}" for number, problems in enumerate(found, 1) for problem in problems]
 
@@ -133,10 +134,14 @@ def _change(draft: Folder, context: Context) -> Iterator[str]:
             yield f"It changes {lines} lines; a round may change {MAX_CHANGED_LINES}."
     if any(_special_cased(check, old, new, context.plan.script) for check in context.checks):
         yield "It treats the test's input as a special case. It must work the same way for any input."
-    whole = _compare(context.base, draft)
+    yield from constraints.breaches(context.constraints, draft, context.base, context.plan.script)
+
+
+def _dangers(draft: Folder, base: Folder) -> Iterator[str]:
+    whole = _compare(base, draft)
     yield from (f"{flag.label} in {flag.path}." for flag in scan(whole) if flag.serious)
     for file in whole.files:
-        before, after = (DESTRUCTIVE.findall(document.text_of(side, file.path)) for side in (context.base, draft))
+        before, after = (DESTRUCTIVE.findall(document.text_of(side, file.path)) for side in (base, draft))
         if len(after) > len(before):
             yield f"{file.path} gains a destructive command: {after[-1].strip()}"
 

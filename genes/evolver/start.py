@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from genes.actions.add_revision import default_parent
 from genes.actions.runs import start_run
-from genes.evolver.state import Request
+from genes.evolver.state import LOGIC_CHECK_MAX, MAX_ITER, Request
 from genes.models import Gene, GeneRevision, Run
 from genes.runner.cases import read_cases
 from skills.access import Actor
@@ -14,7 +14,6 @@ from skills.models import Project
 from skills.store import read_folder
 from skills.text import one_line, required
 
-MAX_ITER = LOGIC_CHECK_MAX = 5
 HIGHEST_LIMIT = 50
 MAX_GOAL_LENGTH, MAX_LINE_LENGTH, MAX_LINES = 10_000, 2000, 20
 

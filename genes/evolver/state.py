@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+MAX_ITER = LOGIC_CHECK_MAX = 5
+
 
 class Request(BaseModel):
     """`goal` is the task of a new skill, or the problem of the revision `start_id`."""
@@ -13,8 +15,8 @@ class Request(BaseModel):
     start_id: str | None = None
     constraints: list[str] = []
     accept: list[str] = []
-    max_iter: int = 5
-    logic_check_max: int = 5
+    max_iter: int = MAX_ITER
+    logic_check_max: int = LOGIC_CHECK_MAX
 
 
 class Plan(BaseModel):
@@ -161,6 +163,7 @@ class Ending(StrEnum):
 class State(BaseModel):
     plan: Plan | None = None
     checks: list[Check] = []
+    enforced: list[str] = []  # The constraints that the self-check holds each draft to.
     rounds: list[Round] = []
     case_results: dict[str, CaseResult] = {}
     ending: Ending | None = None

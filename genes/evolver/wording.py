@@ -91,7 +91,7 @@ CHINESE = {
     "Resume the run when you are ready.": "准备好后可继续运行。",
     "It was tested only on the inputs in its quick test.": "仅用快速测试中的输入验证过。",
     "The model wrote some of the checks. Read them in the quick test.": "部分检查由模型编写，请在快速测试中核对。",
-    "The constraints were given to the model, but no check enforces them.": "约束已告知模型，但没有对应的检查。",
+    "No check enforces this constraint: {constraint}": "此约束没有对应的检查：{constraint}",
     "The starting revision also met these criteria.": "起始版本同样满足这些验收标准。",
 }
 

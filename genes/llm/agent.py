@@ -15,6 +15,7 @@ from skills.folders import Folder, main_path
 from skills.text import scrubbed, shorten
 
 MAX_STEPS = 12
+STEP_TOKENS = 4000
 SHOWN_OUTPUT = 4000
 SHOWN_FILES = 60
 INSTRUCTIONS = """Do the user's task. Reply in JSON with action and text, one step at a time.
@@ -44,7 +45,6 @@ class Transcript:
 
     answer: str = ""
     commands: list[tuple[str, sandbox.Result]] = field(default_factory=list)
-    loaded: list[str] = field(default_factory=list)
     made: Folder = field(default_factory=dict)
 
 
@@ -55,8 +55,6 @@ def run_agent(
     skill: Folder | None,
     files: Folder | None = None,
     library: Mapping[str, LibrarySkill] | None = None,
-    max_steps: int = MAX_STEPS,
-    max_tokens: int = 4000,
 ) -> Transcript:
     """Work in a fresh folder that holds `skill` and the task's input `files`. The last step must be the answer.
 
@@ -67,8 +65,8 @@ def run_agent(
     given = {**(skill or {}), **(files or {})}
     instructions = _instructions(skill, given, library)
     transcript, folder, prompt = Transcript(), given, task
-    for _ in range(max_steps - 1):
-        step = client.ask(Step, instructions, prompt, max_tokens=max_tokens)
+    for _ in range(MAX_STEPS - 1):
+        step = client.ask(Step, instructions, prompt, max_tokens=STEP_TOKENS)
         if step.action == "answer":
             transcript.answer = step.text
             break
@@ -82,13 +80,12 @@ def run_agent(
             other = library[step.text].read()
             placed = {f"skills/{step.text}/{path}": file for path, file in other.items()}
             given, folder = given | placed, folder | placed
-            transcript.loaded.append(step.text)
             prompt += f"\n\nYou loaded {step.text} into skills/{step.text}/:\n{_skill_text(other)}"
         else:
             prompt += f"\n\nThere is no skill named {shorten(step.text, 80)} to load."
     else:
         prompt += "\n\nGive your final answer now, as text."
-        transcript.answer = client.ask(FinalAnswer, instructions, prompt, max_tokens=max_tokens).text
+        transcript.answer = client.ask(FinalAnswer, instructions, prompt, max_tokens=STEP_TOKENS).text
     transcript.answer = scrubbed(transcript.answer)
     transcript.made = {path: file for path, file in folder.items() if given.get(path) != file}
     return transcript

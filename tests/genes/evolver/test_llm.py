@@ -8,9 +8,11 @@ from pydantic import BaseModel
 
 from genes import llm
 from genes.evolver import questions
-from genes.llm.agent import LibrarySkill
+from genes.llm.agent import MAX_STEPS, LibrarySkill
 from skills.folders import File
 from tests.model_server import HANG, Raw, needs_sandbox
+
+PROSE = " ".join(dir(str))
 
 
 class Sum(BaseModel):
@@ -62,7 +64,14 @@ def test_an_invalid_or_truncated_answer_is_refused_and_still_counted(model, clie
 
 @pytest.mark.parametrize(
     ("text", "room"),
-    [("".join(f"x[{n}] + " for n in range(99)), [400, 400]), ("import sys", [400, 2000]), ("", [400, 2000])],
+    [
+        ("".join(f"x[{n}] + " for n in range(99)), [400, 400]),
+        (PROSE + "".join(f"print(solve({n}))" for n in range(20)), [400, 400]),
+        (PROSE, [400, 2000]),
+        ("import sys", [400, 2000]),
+        ("", [400, 2000]),
+    ],
+    ids=["a loop", "a loop after a good start", "prose", "code", "reasoning"],
 )
 def test_an_answer_that_was_cut_off_gets_more_room_unless_it_rambled(model, client, text, room):
     model.script(Script=[Raw(text and '{"python_code": "' + text, "length"), {"python_code": "pass"}])
@@ -141,11 +150,11 @@ def test_the_agent_can_load_another_skill(model, client):
     model.script(Step=steps(("load", "nope"), ("load", "pi"), ("run", "cat skills/pi/digits"), ("answer", "ok")))
     library = {"pi": LibrarySkill("Knows pi.", lambda: {"SKILL.md": File(b"See digits."), "digits": File(b"314")})}
     transcript = llm.run_agent(client, "What is pi?", skill=None, library=library)
-    assert (transcript.loaded, transcript.commands[0][1].stdout, transcript.made) == (["pi"], "314", {})
+    assert (transcript.commands[0][1].stdout, transcript.made) == ("314", {})
 
 
 @needs_sandbox
 def test_an_agent_that_never_finishes_is_made_to_answer(model, client):
     model.script(Step=steps(("run", "true")), FinalAnswer={"text": "I give up."})
-    transcript = llm.run_agent(client, "Go.", skill=None, max_steps=3)
-    assert (len(transcript.commands), transcript.answer) == (2, "I give up.")
+    transcript = llm.run_agent(client, "Go.", skill=None)
+    assert (len(transcript.commands), transcript.answer) == (MAX_STEPS - 1, "I give up.")

@@ -189,6 +189,34 @@ def test_the_root_cause_follows_the_evidence(model, source, cause):
     assert [each["cause"] for each in report["diagnoses"]] == [cause]
 
 
+def test_a_draft_that_breaks_a_constraint_is_sent_back_and_an_unchecked_one_is_named(model):
+    model.script(Function=code("def solve(n): return eval(f'{n} * 2')", RIGHT))
+    report = evolve(*DOUBLE, "--constraint", "Do not use `eval`", "--constraint", "Keep it simple")
+
+    assert (report["passed"], report["rounds"]) == (True, 1)
+    assert "eval" not in document.text_of(result_of(report), "scripts/main.py")
+    assert "main.py uses eval" in model.prompts("Function")[1]
+    assert [limit for limit in report["limits"] if "constraint" in limit] == [
+        "No check enforces this constraint: Keep it simple"
+    ]
+
+
+def test_a_repair_that_keeps_breaking_a_constraint_never_passes(model, project):
+    make_gene(project, "twice", "# Twice\n\nRun `scripts/twice.py`.", BROKEN)
+    model.script(Script=code(MENDED))
+    report = repair("--accept", "Given 21, prints 42", "--constraint", "Use `float`", "--logic-check-max", "1")
+    assert report["stop"] == "self_check"
+    assert "This breaks the constraint: Use `float`" in report["unsolved"][-1]
+
+
+def test_what_a_script_prints_cannot_steer_the_terminal(model):
+    model.script(Script=code("print(chr(27) + '[2J')"))
+    out = StringIO()
+    with pytest.raises(CommandError):
+        call_command("evolve_skill", "--task=Answer", "--accept=Prints 42", "--max-iter=1", stdout=out, stderr=out)
+    assert "The output was `\\x1b[2J`" in out.getvalue()
+
+
 def test_a_script_that_ignores_its_input_does_not_pass(model):
     model.script(Function=code("def solve(n): return 42"))
     assert "same whatever its arguments" in evolve(*DOUBLE, "--max-iter", "1")["unsolved"][0]
@@ -251,6 +279,17 @@ def test_generated_examples_are_confirmed_and_one_is_held_out(model):
     assert [(check["expected"], check["held_out"]) for check in report["checks"]] == [("6", False), ("1234", True)]
     assert (report["passed"], report["rounds"]) == (True, 2)
     assert not any("617" in prompt or "1234" in prompt for prompt in model.prompts())
+
+
+def test_a_task_that_turns_out_to_take_input_gets_examples_despite_an_answer_that_rambles(model):
+    examples = [{"input": "3", "output": "6"}, {"input": "5", "output": "10"}]
+    model.script(
+        ShortReference=code(RIGHT),
+        Examples=[*[Raw('{"examples": [' + '{"input": "1"}, ' * 99, "length")] * 3, {"examples": examples}],
+        Function=code(RIGHT),
+    )
+    assert evolve("--task", "Print twice a number")["passed"]
+    assert (len(model.prompts("ShortReference")), model.prompts("Reference")) == (1, [])
 
 
 def test_criteria_that_ignore_content_get_a_generated_check(model):
@@ -362,6 +401,7 @@ def test_a_new_skill_can_be_instructions_alone(model):
         (["--skill", "tide-table"], "either --task"),
         (["--skill", "nope", "--problem", "y"], "no skill 'nope'"),
         (["--resume", "nope"], "no run 'nope'"),
+        (["--resume", "nope", "--accept", "Prints 1"], "--accept: a run keeps"),
     ],
 )
 def test_bad_input_is_refused_before_any_call(model, gene, arguments, error):
