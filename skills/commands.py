@@ -2,13 +2,14 @@
 
 import os
 import sys
+from contextlib import nullcontext
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import Error
 
 from config.schema import ensure_schema
-from skills.errors import NotFound, Refused
+from skills.errors import Invalid, NotFound, Refused
 from skills.models import Project
 from skills.outages import explain, outage
 
@@ -51,3 +52,12 @@ def find_project(slug: str) -> Project:
         return project
     known = ", ".join(Project.objects.values_list("slug", flat=True)[:20]) or "none yet"
     raise NotFound(f"There is no project {slug!r}. Projects: {known}.")
+
+
+def read_input(name: str, most: int = -1) -> bytes:
+    """A FILE argument, where - is standard input."""
+    try:
+        with nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
+            return file.read(most)
+    except OSError as error:
+        raise Invalid(f"Cannot read {name}: {error.strerror}.") from None

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 from django.conf import settings
 
+from skills.archives import SAFE_METHODS, read_member
 from skills.errors import Invalid, TooLarge
-from skills.folders import EXECUTABLE, REGULAR, SYMLINK, File, Folder, check_limits, check_path, is_main
+from skills.folders import Folder, check_limits, check_path, is_main
 
 MAX_SKILLS = 200
 MAX_ENTRIES = 50_000
@@ -45,7 +46,9 @@ def read_skills(data: bytes, name_encoding: str = "") -> Unzipped:
             for group in groups.values():
                 check_limits([(path, info.file_size) for path, info in group.items()])
             check_zip_size(sum(info.file_size for group in groups.values() for info in group.values()))
-            skills = {root: {p: _unpack(archive, info) for p, info in group.items()} for root, group in groups.items()}
+            skills = {
+                root: {p: read_member(archive, info) for p, info in group.items()} for root, group in groups.items()
+            }
     except DAMAGE as error:
         if not data.startswith(b"PK"):
             raise Invalid("This file is not a zip archive.") from None
@@ -67,8 +70,7 @@ def _listing(archive: zipfile.ZipFile, name_encoding: str) -> dict[str, zipfile.
             raise Invalid(f"The zip holds {path!r} twice.")
         if info.flag_bits & ENCRYPTED:
             raise Invalid("The zip is encrypted. Make one without a password.")
-        # The other methods cannot be unpacked a little at a time, so a bomb could hide in them.
-        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        if info.compress_type not in SAFE_METHODS:
             raise Invalid(f"{path} is compressed with an unusual method. Make the zip with the standard one, Deflate.")
         files[path] = info
     return files
@@ -108,13 +110,3 @@ def _by_skill(files: dict[str, zipfile.ZipInfo]) -> tuple[dict[str, dict[str, zi
         else:
             left_out.append(path)
     return groups, left_out
-
-
-def _unpack(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> File:
-    with archive.open(info) as member:
-        # With a size, reading stops there even if the entry understates what it holds; its checksum then fails.
-        data = member.read(info.file_size + 1)
-    unix_mode = info.external_attr >> 16
-    if stat.S_ISLNK(unix_mode):
-        return File(data, SYMLINK)
-    return File(data, EXECUTABLE if unix_mode & stat.S_IXUSR else REGULAR)

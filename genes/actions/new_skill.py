@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import yaml
 from django.db import transaction
 
-from genes.actions.create_skill import create_skill, taken_slugs
+from genes.actions.create_skill import SlugLookup, create_skill
 from genes.builtin import SOURCE_PREFIX, template_folder
 from genes.models import GeneRevision, Origin
 from skills.access import Actor, Role
@@ -77,6 +77,6 @@ def import_folders(
 def _free(project: Project, name: str, actor: Actor) -> str:
     actor.require(Role.EDITOR, project.pk)
     slug = make_slug(name)
-    if slug.casefold() in taken_slugs(project):
+    if slug.casefold() in SlugLookup(project):
         raise Conflict(f"There is already a skill called {slug}. Choose another name, or edit that skill.")
     return slug

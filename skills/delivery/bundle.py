@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import stat
 import zipfile
 import zlib
 from collections import defaultdict
@@ -11,10 +10,10 @@ from typing import IO
 
 import orjson
 
-from skills.archives import add_folder
+from skills.archives import SAFE_METHODS, add_folder, read_member
 from skills.delivery.export.record import check_folder_name
 from skills.errors import Invalid, Refused
-from skills.folders import EXECUTABLE, REGULAR, SYMLINK, File, Folder, check_limits, check_paths, main_path
+from skills.folders import Folder, check_limits, check_paths, main_path
 
 CHUNK_BYTES = 256 * 1024
 
@@ -54,7 +53,7 @@ def read_bundle(file: IO[bytes]) -> Iterator[tuple[str, Folder]]:
     try:
         with zipfile.ZipFile(file) as archive:
             for slug, members in _members_by_skill(archive).items():
-                yield slug, {path: _read_file(archive, info) for path, info in members.items()}
+                yield slug, {path: read_member(archive, info) for path, info in members.items()}
     except (Refused, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise Invalid(f"The server sent a bad bundle: {error}") from error
 
@@ -66,8 +65,7 @@ def _members_by_skill(archive: zipfile.ZipFile) -> dict[str, dict[str, zipfile.Z
         slug, _, path = info.filename.partition("/")
         if path in skills[slug]:
             raise Invalid(f"{info.filename!r} is in it twice.")
-        # The other methods unpack without a bound on memory.
-        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        if info.compress_type not in SAFE_METHODS:
             raise Invalid(f"{info.filename!r} is compressed by an unknown method.")
         skills[slug][path] = info
     for slug, files in skills.items():
@@ -77,13 +75,3 @@ def _members_by_skill(archive: zipfile.ZipFile) -> dict[str, dict[str, zipfile.Z
         if not main_path(files):
             raise Invalid(f"{slug!r} has no SKILL.md.")
     return skills
-
-
-def _read_file(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> File:
-    with archive.open(info) as member:
-        # With no size given, zipfile would unpack far more than the entry declares before it stopped.
-        return File(member.read(info.file_size + 1), git_mode(info.external_attr >> 16))
-
-
-def git_mode(unix_mode: int) -> str:
-    return SYMLINK if stat.S_ISLNK(unix_mode) else EXECUTABLE if unix_mode & stat.S_IXUSR else REGULAR

@@ -1,32 +1,33 @@
-import json
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
 from genes.actions.projects import ensure_project
-from genes.actions.runs import reap, resume_run
+from genes.commits import find_by_version_or_commit
 from genes.evolver.report import build_report
-from genes.evolver.start import LOGIC_CHECK_MAX, MAX_ITER, start_evolution
-from genes.jobs import execute
+from genes.evolver.start import start_evolution
+from genes.evolver.state import LOGIC_CHECK_MAX, MAX_ITER
 from genes.llm import require_ready
-from genes.lookup import find_gene, find_revision
+from genes.lookup import find_gene
+from genes.management.runs import RESUME_HELP, RunCommand, resumed
 from genes.models import Run
 from skills.access import OPERATOR
-from skills.commands import SkillgeneCommand, add_project_option, find_project
-from skills.errors import NotFound
+from skills.commands import find_project
 from skills.text import storable
 
 
-class Command(SkillgeneCommand):
+class Command(RunCommand):
     help = "Draft a skill, or a better revision of one, and really test it. Exits 0 only if it passed."
 
     def add_arguments(self, parser: CommandParser) -> None:
         what = parser.add_mutually_exclusive_group(required=True)
         what.add_argument("--task", help="what a new skill should do")
         what.add_argument("--skill", metavar="SLUG", help="the skill to evolve")
-        what.add_argument("--resume", metavar="RUN", help="go on with a stopped, paused or interrupted run")
+        what.add_argument("--resume", metavar="RUN", help=RESUME_HELP)
         parser.add_argument("--problem", help="what is wrong with the skill, or what it should gain")
-        parser.add_argument("--revision", metavar="V", help="the revision to start from (default: the live one)")
+        parser.add_argument(
+            "--revision", metavar="V", help="the version or commit to start from (default: the live one)"
+        )
         parser.add_argument("--constraint", action="append", default=[], help="a rule for the drafts; repeatable")
         parser.add_argument("--accept", action="append", default=[], help="an acceptance criterion; repeatable")
         parser.add_argument("--max-iter", type=int, default=MAX_ITER, metavar="N", help="rounds (default: %(default)s)")
@@ -37,14 +38,16 @@ class Command(SkillgeneCommand):
             metavar="N",
             help="drafts in a row that may fail the self-check (default: %(default)s)",
         )
-        add_project_option(parser)
-        parser.add_argument("--json", action="store_true", help="print the report as JSON")
+        super().add_arguments(parser)
 
     def run(self, **options: Any) -> None:
         run = self._resume(options) if options["resume"] else self._start(options)
-        execute(run, lambda message: self.stderr.write(message, style_func=str))
+        self.carry_out(run)
         report = build_report(run)
-        self.stdout.write(json.dumps(report, ensure_ascii=False, indent=2) if options["json"] else report["markdown"])
+        if options["json"]:
+            self.print_json(report)
+        else:
+            self.print_lines(report["markdown"].split("\n"))
         if not report["passed"]:
             again = f" Go on with: evolve_skill --resume {run.pk} --project {run.project.slug}" if run.resumable else ""
             raise CommandError(f"Not passed. {run.message}{again}")
@@ -61,7 +64,7 @@ class Command(SkillgeneCommand):
             actor=OPERATOR,
             goal=options["problem"] if gene else options["task"],
             gene=gene,
-            revision=find_revision(gene, options["revision"]) if gene and options["revision"] else None,
+            revision=find_by_version_or_commit(gene, options["revision"]) if gene and options["revision"] else None,
             constraints=options["constraint"],
             accept=options["accept"],
             max_iter=options["max_iter"],
@@ -70,9 +73,7 @@ class Command(SkillgeneCommand):
         )
 
     def _resume(self, options: dict[str, Any]) -> Run:
-        runs = find_project(options["project"]).runs.filter(kind=Run.Kind.EVOLVE)
-        if not (run := runs.filter(pk=storable(options["resume"], "resume")).first()):
-            raise NotFound(f"Project {options['project']} has no run {options['resume']!r}.")
-        reap(run)
-        resume_run(run=run, actor=OPERATOR, background=False)
-        return run
+        if given := [name for name in ("problem", "revision", "constraint", "accept") if options[name]]:
+            raise CommandError(f"--{given[0]}: a run keeps what it was asked. Start a new one to change that.")
+        project = find_project(options["project"])
+        return resumed(project.runs.filter(kind=Run.Kind.EVOLVE), options["resume"], f"Project {project.slug}")

@@ -1,17 +1,15 @@
-import sys
-from contextlib import nullcontext
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import CommandError, CommandParser
+from django.core.management.base import CommandParser
 
 from genes.actions.import_results import describe_import, import_results
 from genes.commits import find_by_version_or_commit
 from genes.importers.results import Options
 from genes.lookup import find_gene
 from skills.access import OPERATOR
-from skills.commands import SkillgeneCommand, add_project_option, find_project
-from skills.text import storable
+from skills.commands import SkillgeneCommand, add_project_option, find_project, read_input
+from skills.text import plain, storable
 
 
 class Command(SkillgeneCommand):
@@ -34,14 +32,6 @@ class Command(SkillgeneCommand):
         gene = find_gene(find_project(options["project"]), storable(options["skill"], "skill"))
         revision = find_by_version_or_commit(gene, str(options["revision"]))
         chosen = Options(*(options[name] for name in Options._fields))
-        data = _read(options["file"])
+        data = read_input(options["file"], settings.MAX_FILE_BYTES + 1)
         recorded = import_results(gene=gene, revision=revision, data=data, options=chosen, actor=OPERATOR)
-        self.stdout.write("\n  ".join(describe_import(revision, recorded)))
-
-
-def _read(path: str) -> bytes:
-    try:
-        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
-            return file.read(settings.MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise CommandError(f"{path}: {error.strerror}.") from None
+        self.stdout.write("\n  ".join(map(plain, describe_import(revision, recorded))))

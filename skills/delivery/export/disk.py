@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from skills.delivery.bundle import git_mode
+from skills.archives import git_mode
 from skills.folders import EXECUTABLE, SYMLINK, Folder
 
 # Left behind by running a skill or looking at it, and made again when needed.
