@@ -13,11 +13,11 @@ from genes.diff.text import image_type
 from genes.lookup import find_revision
 from genes.models import Gene, GeneRevision
 from genes.pages.base import PageRequest, project_page, show
+from genes.pages.prose import prose
 from genes.pages.source import file_context, find_entry, lines_html, page_of, read_lines
 from skills.archives import write_zip
 from skills.errors import Conflict
 from skills.frontmatter import read_manifest
-from skills.markdown import render_markdown
 from skills.store import read_entries, read_folder
 
 SHA256_HEX_DIGITS = 64
@@ -35,7 +35,7 @@ def view_file(request: PageRequest, gene: Gene, version: int, path: str) -> Http
         context |= {
             "view": "rendered",
             "fields": list(changed_fields({}, manifest.frontmatter)),
-            "rendered": render_markdown(text.decode() if manifest.problem else manifest.body),
+            "rendered": prose(text.decode() if manifest.problem else manifest.body, gene, revision, entry.path),
         }
     else:
         page = page_of(request, lines or [])

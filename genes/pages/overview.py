@@ -7,8 +7,8 @@ from django.urls import path
 from genes.lookup import find_revision
 from genes.models import Gene, GeneRevision
 from genes.pages.base import PageRequest, project_page, show
+from genes.pages.prose import prose
 from skills.frontmatter import read_manifest
-from skills.markdown import render_markdown
 from skills.store import Purged, read_main
 
 FILES_PER_PAGE = 30
@@ -25,14 +25,14 @@ def overview(request: PageRequest, gene: Gene) -> HttpResponse:
         "fields": [(key, _as_text(value)) for key, value in metadata],
         "page": Paginator(revision.snapshot.entries, FILES_PER_PAGE).get_page(request.GET.get("page")),
     }
-    return show(request, "skill/overview.html", context | _instructions(revision))
+    return show(request, "skill/overview.html", context | _instructions(gene, revision))
 
 
-def _instructions(revision: GeneRevision) -> dict[str, str]:
+def _instructions(gene: Gene, revision: GeneRevision) -> dict[str, str]:
     if revision.problem:
         return {"unshown": revision.problem}
     try:
-        return {"body": render_markdown(read_manifest(read_main(revision.snapshot), revision.skill_slug).body)}
+        return {"body": prose(read_manifest(read_main(revision.snapshot), revision.skill_slug).body, gene, revision)}
     except Purged as purged:
         return {"unshown": str(purged)}
 

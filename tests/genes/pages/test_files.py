@@ -1,6 +1,7 @@
 import io
 import re
 import zipfile
+from html import unescape
 
 import pytest
 from django.core.management import call_command
@@ -94,3 +95,22 @@ def test_blame_reads_a_long_history_in_batches(gene, client_as, django_assert_ma
     with django_assert_max_num_queries(18):
         page = client.get(url("blame", 41, "a.md")).text
     assert blamed(page) == [(str(n), n + 2) for n in range(40)]
+
+
+@pytest.mark.parametrize(
+    ("page", "link", "target"),
+    [
+        ("", "./refs/a%20&%20潮.md#top", "refs/a%20&amp;%20%E6%BD%AE.md"),
+        ("revisions/1/files/refs/b.md?view=rendered", "../SKILL.md", "SKILL.md"),
+    ],
+)
+def test_a_rendered_link_leads_to_the_revisions_file_or_nowhere(client_as, project, page, link, target):
+    text = f'[in]({link}) [out](../../other/x.md) [app](/admin/) [web](https://example.com/a.md) `<a href="x"`'
+    make_gene(project, body=text, files={"refs/a & 潮.md": "Tides.", "refs/b.md": text})
+    viewer, skill = client_as("viewer"), "/p/default/skills/tide-table/"
+
+    shown = viewer.get(skill + page).text.partition('prose">')[2].partition("</p>")[0]
+
+    inside, outside = re.findall(r'href="([^"]*)"', shown)
+    assert (inside, outside) == (f"{skill}revisions/1/files/{target}?view=rendered", "https://example.com/a.md")
+    assert viewer.get(unescape(inside)).status_code == 200

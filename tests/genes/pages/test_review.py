@@ -7,7 +7,7 @@ from genes.actions.switch import set_archived, set_enabled
 from genes.models import Event, GeneSelection, Retirement
 from skills.access import OPERATOR, Actor
 from skills.errors import Forbidden
-from skills.models import Repository
+from skills.models import Project, Repository
 from tests.factories import fresh, make_gene, make_live, revise
 from tests.gitrepo import GitRepo, skill_md
 from tests.syncing import context, gene_of, sync
@@ -93,6 +93,14 @@ def test_live_is_said_to_differ_from_git_only_once_no_commit_waits(reviewer, com
     assert "Live differs from git" not in page.text
     send(reviewer, page, "reject")
     assert "Live differs from git" in reviewer.get("/p/default/skills/alpha/").text
+
+
+def test_an_owner_is_shown_the_way_past_the_gate(client_as, reviewer, gene, project):
+    Project.objects.update(require_evaluation=True)
+    revise(gene, "Untested.")
+    way = "/p/default/skills/tide-table/select/2/"
+    assert way not in reviewer.get(item("tide-table")).text
+    assert way in client_as("owner").get(item("tide-table")).text
 
 
 def test_flags_of_a_big_change_come_later(reviewer, gene):
