@@ -21,7 +21,7 @@ def load_parents(gene: Gene, between: tuple[int, int] | None = None) -> dict[int
     return parents
 
 
-def _in_one_line(gene: Gene, one: GeneRevision, other: GeneRevision) -> bool:
+def in_one_line(gene: Gene, one: GeneRevision, other: GeneRevision) -> bool:
     """Whether either descends from the other, for which only the versions between them matter."""
     older, newer = sorted((one, other), key=lambda revision: revision.version)
     # Git's own revisions form one line.
@@ -34,7 +34,7 @@ def _in_one_line(gene: Gene, one: GeneRevision, other: GeneRevision) -> bool:
 def drops_live(gene: Gene, candidate: GeneRevision) -> bool:
     """Whether the candidate branched off without the live content. Going back to an ancestor is not that."""
     live = gene.live_revision
-    if not live or _in_one_line(gene, live, candidate):
+    if not live or in_one_line(gene, live, candidate):
         return False
     parents = load_parents(gene)
     behind_live = ancestors(parents, live.version)

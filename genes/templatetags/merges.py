@@ -6,7 +6,7 @@ from django import template
 from django.template import Context
 
 from genes.forks import pending_update, relatives
-from genes.lineage import brought_along, load_history, merge_target
+from genes.lineage import brought_along, in_one_line, load_history, merge_target
 from genes.models import GeneRevision
 from genes.pages.fork import sight_of
 
@@ -17,6 +17,11 @@ MOST_BROUGHT = 20
 
 def _scope(context: Context) -> dict[str, Any]:
     return {name: context[name] for name in ("project", "gene", "actor")}
+
+
+@register.simple_tag(takes_context=True)
+def mergeable(context: Context, old: GeneRevision | None, new: GeneRevision) -> bool:
+    return bool(old and not old.problem and not new.problem and not in_one_line(context["gene"], old, new))
 
 
 @register.inclusion_tag("merge/offer.html", takes_context=True)

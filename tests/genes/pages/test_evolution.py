@@ -86,3 +86,13 @@ def test_the_query_count_is_the_same_at_5_revisions_and_at_500(client_as, projec
             assert client.get(f"/p/default/skills/{name}/evolution/").status_code == 200
         counts.append(len(queries))
     assert counts[0] == counts[1] <= 30
+
+
+@pytest.mark.parametrize(("old", "new", "offered"), [(1, 2, False), (1, 3, False), (3, 1, False), (3, 4, True)])
+def test_a_merge_is_offered_only_for_revisions_that_have_parted(client_as, gene, old, new, offered):
+    revise(gene, "Three.", parent=revise(gene, "Two."))
+    revise(gene, "Four.")
+
+    page = client_as("editor").get(f"/p/default/skills/tide-table/evolution/?from={old}&to={new}")
+
+    assert (f"/merge/{old}/{new}/" in page.text) == offered
