@@ -1,7 +1,8 @@
-"""Which revision a skill's folder held at a commit. It reads the objects that syncing left here and fetches nothing."""
+"""Which revision a skill's folder held at a commit."""
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
@@ -10,7 +11,10 @@ from genes.lookup import find_revision
 from genes.models import Gene, GeneRevision
 from skills.errors import Invalid, NotFound
 from skills.git.access import git_for
+from skills.git.lock import sync_lock
+from skills.git.objects import read_sizes
 from skills.git.process import Git, GitError
+from skills.git.remote import find_head, read_objects
 from skills.git.sources import stored_source
 from skills.models import Repository
 
@@ -59,7 +63,15 @@ def _objects(repository: Repository) -> Git:
     if source.is_local and os.path.isdir(source.location):
         return git.at(source.location)
     cache = Path(settings.DATA_DIR, "git", f"{repository.pk}.git").absolute()
-    return Git({**git.environment, "GIT_DIR": str(cache)})
+    cached = Git({**git.environment, "GIT_DIR": str(cache)})
+    with suppress(GitError):
+        if not repository.connected or read_sizes(cached, [repository.last_commit]):
+            return cached
+    # Another server made the last sync, or the cache was deleted. A sync would find nothing new, and not fetch.
+    git = git_for(source, project=repository.project.slug, credential=repository.credential, trusted=repository.trusted)
+    with sync_lock(repository.pk):
+        read_objects(git, source, find_head(git, source, repository.branch), cache, lambda *_: None)
+    return cached
 
 
 def _ids(git: Git, names: list[str]) -> list[str]:

@@ -109,6 +109,28 @@ def test_a_commit_names_what_the_folder_held(db, tmp_path, settings, remote):
             find_by_version_or_commit(gene, commit)
 
 
+@pytest.mark.parametrize("had_a_cache", [False, True])
+def test_a_commit_is_found_on_a_server_that_did_not_sync_it(db, tmp_path, settings, had_a_cache):
+    repo, bundle = GitRepo(tmp_path / "repo"), tmp_path / "repo.bundle"
+
+    def push_and_sync_on(server, files):
+        commit = repo.commit(files)
+        repo.git("bundle", "create", bundle, "HEAD", "main")
+        settings.DATA_DIR = tmp_path / server
+        settings.DATA_DIR.mkdir(exist_ok=True)
+        sync(bundle)
+        return commit
+
+    push_and_sync_on("ours" if had_a_cache else "theirs", {"tides/SKILL.md": skill_md("tides")})
+    commit = push_and_sync_on("theirs", {"README.md": "New"})
+    (ours := tmp_path / "ours").mkdir(exist_ok=True)
+    settings.DATA_DIR = ours
+
+    assert find_by_version_or_commit(gene_of("tides"), commit).version == 1
+    bundle.unlink()
+    assert find_by_version_or_commit(gene_of("tides"), commit).version == 1
+
+
 def test_a_commit_means_nothing_without_git(run):
     with pytest.raises(CommandError, match="not synced from git"):
         run(CASES, revision="abcdef1")
