@@ -5,7 +5,6 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.db import transaction
-from django.utils import timezone
 
 from genes.experiments.sequential import Count
 from genes.experiments.timeline import extended
@@ -51,7 +50,7 @@ def report_outcomes(*, project_id: UUID, reports: Sequence[Report], actor: Actor
         found = Gene.objects.filter(project=project_id, skill__in={report.skill_id for report in reports})
         locked = found.only("skill", "experiment").order_by("pk").select_for_update(no_key=True)
         genes = {gene.skill_id: gene for gene in locked}
-        usages, now = _usages(genes, reports), timezone.now()
+        usages, now = _usages(genes, reports), actor.now()
         entries: dict[str | None, list[tuple[Report, Outcome]]] = defaultdict(list)
         for report in _without_retries(genes, reports):
             gene = genes[report.skill_id]

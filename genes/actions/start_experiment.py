@@ -43,7 +43,9 @@ def start_experiment(
         for arm in arms:
             require_selectable(gene, arm.revision)
         check_whole(*(arm.revision.snapshot for arm in arms))
-        experiment = GeneExperiment.objects.create(gene=gene, name=name, reason=reason, started_by=actor.name)
+        experiment = GeneExperiment.objects.create(
+            gene=gene, name=name, reason=reason, started_by=actor.name, started_at=actor.now()
+        )
         for position, (revision, weight) in enumerate(arms):
             place = {"experiment_id": experiment.pk, "position": position, "weight": weight}
             GeneVariant.objects.create(revision=revision, **place)
