@@ -37,8 +37,7 @@ def diagnose(
 ) -> Diagnosis:
     """`missed` says what went wrong in the skill's own cases."""
     evidence = "\n".join([_evidence(trial), *missed[:SHOWN_FAILURES]])
-    prompt = f"Task: {plan.description if request.start_id else request.goal}\n"
-    prompt += f"Problem: {request.goal}\n" if request.start_id else ""
+    prompt = f"{drafting.assignment(request, plan)}\n"
     path = questions.choose_file(client, "the file to change", drafting.editable(folder, plan), f"{prompt}{evidence}")
     finding = questions.ask(client, questions.Finding, f"{prompt}{path}:\n{drafting.shown(folder, path)}\n{evidence}")
     cause, fix = evident_cause(trial) or Cause(finding.cause), one_line(finding.plan, 500) or f"Correct {path}."

@@ -61,6 +61,10 @@ def plan_repair(client: Client, request: Request, start: Folder, slug: str) -> P
     return Plan(name=slug, description=description, script=script, takes_input=takes_input)
 
 
+def assignment(request: Request, plan: Plan) -> str:
+    return f"Task: {plan.description}\nProblem: {request.goal}" if request.start_id else f"Task: {request.goal}"
+
+
 def editable(folder: Folder, plan: Plan) -> list[str]:
     """The files that can decide a test's outcome, likeliest first. A skill's own cases are never among them."""
     notes = [] if plan.script else sorted(p for p, file in folder.items() if p.endswith(".md") and file.mode != SYMLINK)
@@ -154,12 +158,7 @@ class Drafter:
         return text
 
     def _prompt(self, notes: Sequence[str]) -> str:
-        request = self.request
-        lines = (
-            [f"Task: {self.plan.description}", f"Problem: {request.goal}"]
-            if request.start_id
-            else [f"Task: {request.goal}"]
-        )
+        request, lines = self.request, [assignment(self.request, self.plan)]
         wanted = [
             c.criterion for c in self.checks if not c.held_out and c.kind != Kind.FORMAT and not self._is_example(c)
         ]
