@@ -7,6 +7,7 @@ from genes.actions.select import select
 from genes.evidence.automatic import MACHINE, outlook
 from genes.evidence.grounds import recommended
 from genes.evidence.guard import guard_cause
+from genes.evidence.ledger import fresh_ledger
 from genes.evidence.rules import Rules
 from genes.models import Gene
 from skills.access import Actor, Role
@@ -31,7 +32,7 @@ def _guard(gene: Gene, rules: Rules) -> bool:
 
 
 def _select(gene: Gene, rules: Rules) -> None:
-    state = outlook(gene, rules)
+    state = outlook(gene, fresh_ledger(gene))
     if state.challenger and state.ready:
         select(
             gene=gene,

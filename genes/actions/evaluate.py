@@ -10,6 +10,7 @@ from django.utils import timezone
 from genes.actions.automate import automate
 from genes.actions.base import lock_gene, require_own
 from genes.actions.policy import hold_suite
+from genes.evidence.latest import add_results
 from genes.evidence.metrics import HIGHER, LOWER, METRICS, Kind, find_metric
 from genes.evidence.rules import Rules, load_rules
 from genes.models import Gene, GeneEvaluation, GeneRevision
@@ -54,6 +55,7 @@ def record_evaluations(*, gene: Gene, results: Sequence[Mapping[str, Any]], acto
         _check_directions(gene, evaluations)
         rules = hold_suite(gene, rules)
         insert_rows(evaluations)
+        add_results(evaluations)
         # A gene's first result gives the project's gate its suite.
         rules = hold_suite(gene, rules)
         if actor.key in rules.trusted:

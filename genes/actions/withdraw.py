@@ -2,6 +2,7 @@ from django.db import transaction
 
 from genes.actions.base import lock_gene, record
 from genes.actions.policy import release_suite
+from genes.evidence.latest import recount_results
 from genes.models import Event, Gene, GeneEvaluation
 from genes.models.evaluation import Withdrawal
 from skills.access import Actor, Role
@@ -24,6 +25,7 @@ def withdraw_evaluation(*, gene: Gene, evaluation_id: str, reason: str, actor: A
         evaluation = find_evaluation(gene, evaluation_id)
         if not hasattr(evaluation, "withdrawal"):
             Withdrawal.objects.create(evaluation=evaluation, reason=reason, withdrawn_by=actor.name)
+            recount_results(evaluation.revision_id)
             data = {"evaluation_id": evaluation.pk}
             record(Event.Kind.WITHDRAW, gene, actor, reason, revision=evaluation.revision, data=data)
             release_suite(gene)

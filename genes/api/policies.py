@@ -84,12 +84,13 @@ def get_recommendation(
 
 
 def _out(gene: Gene) -> dict[str, Any]:
-    rules = ledger_of(gene).rules
+    ledger = ledger_of(gene)
+    rules = ledger.rules
     return {
         **describe_rules(rules),
         "project_gate": rules.project_gate,
         "submitters": submitters(gene.project_id, rules.trusted),
-        "conditions": [condition._asdict() for condition in outlook(gene, rules).conditions],
+        "conditions": [condition._asdict() for condition in outlook(gene, ledger).conditions],
     }
 
 

@@ -7,12 +7,12 @@ from django.db.models import QuerySet
 
 from genes.evidence.cases import failure_classes
 from genes.evidence.gate import refusal_on
-from genes.evidence.ledger import Ledger, load_entries, load_results
+from genes.evidence.ledger import Ledger
 from genes.evidence.metrics import SUCCESS
 from genes.evidence.people import identities
 from genes.evidence.policies import Recommendation
 from genes.evidence.rules import Rules
-from genes.evidence.standings import Entry, Result, Standing, Tally
+from genes.evidence.standings import Entry, Result, Standing
 from genes.lineage import load_parents
 from genes.models import Gene, GeneEvaluation, GeneRevision, GeneSelection
 
@@ -35,8 +35,10 @@ class Outlook(NamedTuple):
         return all(condition.met for condition in self.conditions)
 
 
-def outlook(gene: Gene, rules: Rules) -> Outlook:
-    ledger, recommendation, doubt = _contest(gene, rules)
+def outlook(gene: Gene, evidence: Ledger) -> Outlook:
+    rules = evidence.rules
+    ledger, doubt = _remembered_contest(gene, evidence)
+    recommendation = ledger.recommend()
     pick = recommendation.pick
     challenger = gene.revisions.get(pk=pick.revision_id) if pick and pick.revision_id != gene.live_revision_id else None
     if challenger:
@@ -52,11 +54,21 @@ def outlook(gene: Gene, rules: Rules) -> Outlook:
     return Outlook(recommendation, challenger, [*about_pick, _way_back(gene), _audit(rules)])
 
 
-def _contest(gene: Gene, rules: Rules) -> tuple[Ledger, Recommendation, str]:
-    """The policy on trusted, independent results, and any doubt about its pick."""
-    entries = load_entries([gene.pk])[gene.pk]
-    results = [result for result in load_results("gene_id", [gene.pk]) if result.submitter_key in rules.trusted]
-    who = identities({*rules.trusted, *(entry.author_key for entry in entries)})
+def _remembered_contest(gene: Gene, evidence: Ledger) -> tuple[Ledger, str]:
+    """Only who is behind each key can change while a ledger stays current."""
+    rules = evidence.rules
+    if not rules.trusted:
+        return Ledger(rules, [], [], gene.live_revision_id), ""
+    who = identities({*rules.trusted, *(entry.author_key for entry in evidence.entries.values())})
+    if (people := frozenset((key, *sorted(same)) for key, same in who.items())) not in evidence.memo:
+        evidence.memo[people] = _contest(gene, evidence, who)
+    return evidence.memo[people]
+
+
+def _contest(gene: Gene, evidence: Ledger, who: dict[str, set[str]]) -> tuple[Ledger, str]:
+    """The trusted, independent results, and any doubt about the policy's pick on them."""
+    rules, entries = evidence.rules, list(evidence.entries.values())
+    results = [result for result in evidence.results if result.submitter_key in rules.trusted]
     authors: dict[str, set[str]] = {}
     for entry in entries:
         authors.setdefault(entry.content_hash, set()).update(who[entry.author_key])
@@ -70,13 +82,13 @@ def _contest(gene: Gene, rules: Rules) -> tuple[Ledger, Recommendation, str]:
     fair = [each for each in results if each.revision_id == live or not by_author(each, each.revision_id)]
     own = {result.revision_id for result in results} - {result.revision_id for result in fair}
     entries = _barred(gene, rules, entries, own)
-    ledger = Ledger(rules, entries, Tally(fair, rules), live)
+    ledger = Ledger(rules, entries, fair, live)
     pick = ledger.recommend().pick
     if pick and pick.revision_id != live:
-        others = Tally([each for each in fair if not by_author(each, pick.revision_id)], rules)
-        if Ledger(rules, entries, others, live).recommend().pick != pick:
-            return ledger, ledger.recommend(), f"v{pick.version} wins only by its author's results for its rivals."
-    return ledger, ledger.recommend(), ""
+        others = [each for each in fair if not by_author(each, pick.revision_id)]
+        if len(others) < len(fair) and Ledger(rules, entries, others, live).recommend().pick != pick:
+            return ledger, f"v{pick.version} wins only by its author's results for its rivals."
+    return ledger, ""
 
 
 def _barred(gene: Gene, rules: Rules, entries: list[Entry], self_evaluated: Collection[str]) -> list[Entry]:

@@ -17,9 +17,8 @@ def guard_cause(gene: Gene, rules: Rules, target: GeneRevision) -> Result | None
     if not now.get(live, Standing()).failed or now.get(target.pk, Standing()).failed or _was_undone(gene, target):
         return None
     # Whoever selected it while it was failing a metric has already weighed that.
-    earlier = set(measured_before(gene, rules, gene.selection).filter(revision=live).values_list("pk", flat=True))
-    then = tally([each for each in trusted if each.evaluation_id in earlier]).get(dataset, {}).get(live, Standing())
-    accepted = {name for name, result in then.latest.items() if result.passed is False}
+    earlier = measured_before(gene, rules, gene.selection).filter(revision=live).order_by("evaluated_at", "pk")
+    accepted = {name for name, passed in dict(earlier.values_list("metric_name", "passed")).items() if passed is False}
     failures = (result for name, result in now[live].latest.items() if result.passed is False and name not in accepted)
     return next((result for result in failures if (result.sample_count or 0) >= rules.min_samples), None)
 

@@ -1,7 +1,8 @@
 """All that counts in a gene's evaluations, and how it is read."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from typing import Any
 
 from genes.evidence.policies import Recommendation, recommend
 from genes.evidence.rules import Rules, Suite, load_rules
@@ -9,31 +10,32 @@ from genes.evidence.standings import Entry, Result, Standing, Tally
 from genes.models import Gene
 from skills.bulk import marks, run_sql
 
-# Plain rows: building 10,000 model instances would take ten times as long as the query.
-_RESULTS = f"""SELECT {", ".join(Result._fields)} FROM genes_geneevaluation result WHERE {{}}
-    AND NOT EXISTS (SELECT 1 FROM genes_withdrawal WHERE evaluation_id = result.evaluation_id)
-    ORDER BY evaluated_at, evaluation_id"""
+# Plain rows: building model instances would take ten times as long as the query.
+_COLUMNS = ", ".join(f"result.{name}" for name in Result._fields[:-2])
+_RESULTS = f"""SELECT {_COLUMNS}, latest.first_id, latest.ever_failed
+    FROM genes_latestresult latest JOIN genes_geneevaluation result ON result.evaluation_id = latest.evaluation_id
+    WHERE latest.{{}} IN ({{}}) ORDER BY result.evaluated_at, result.evaluation_id"""
 _ENTRIES = """SELECT gene_id, revision_id, version, content_hash, author_key, trial, problem,
     EXISTS (SELECT 1 FROM genes_retirement WHERE revision_id = revision.revision_id)
     FROM genes_generevision revision WHERE gene_id IN ({}) ORDER BY version DESC"""
 _ROLLED_BACK = """SELECT event.gene_id, undone.content_hash FROM genes_event event
     JOIN genes_generevision undone ON undone.revision_id = event.previous_id
     WHERE event.kind = 'rollback' AND event.gene_id IN ({})"""
-_LATER = """gene_id = %s AND evaluation_id > %s
-    AND evaluated_at >= (SELECT evaluated_at FROM genes_geneevaluation WHERE evaluation_id = %s)"""
 ROLLED_BACK = "this content was rolled back"
 
 
 class Ledger:
-    def __init__(self, rules: Rules, entries: Sequence[Entry], tally: Tally, live_id: str | None) -> None:
-        """`entries` come newest first."""
-        self.rules, self.tally, self.live_id = rules, tally, live_id
+    def __init__(self, rules: Rules, entries: Sequence[Entry], results: Sequence[Result], live_id: str | None) -> None:
+        """`entries` come newest first, and `results`, whether they count or not, oldest first."""
+        self.rules, self.results, self.live_id = rules, results, live_id
+        self.tally = tally = Tally(results, rules)
         self.entries = {entry.revision_id: entry for entry in entries}
         trials = {entry.revision_id for entry in entries if entry.trial}
         recent = (result for result in reversed(tally.last.values()) if result.revision_id not in trials)
         last = next((result for result in recent if result.repeatable or not rules.project_gate), None)
         self.suite = rules.fixed_suite or (tally.suite_of(last) if last else None)
         self._recommendations: dict[str, Recommendation] = {}
+        self.memo: dict[Hashable, Any] = {}  # What else has been worked out from these.
 
     def table(self, suite: Suite | None) -> dict[str, Standing]:
         return self.tally.tables.get(suite.dataset, {}) if suite else {}
@@ -48,18 +50,14 @@ class Ledger:
     def recommend(self, policy: str = "") -> Recommendation:
         policy = policy or self.rules.policy
         if policy not in self._recommendations:
-            entries, table = self.entries.values(), self.table(self.suite)
-            self._recommendations[policy] = recommend(policy, self.suite, entries, table, self.live_id)
+            table = self.table(self.suite)
+            self._recommendations[policy] = recommend(policy, self.suite, self.entries, table, self.live_id)
         return self._recommendations[policy]
 
 
 def load_results(column: str, ids: Sequence[str]) -> list[Result]:
-    """The results of some genes or revisions that are not withdrawn, oldest first."""
-    return _results(f"{column} IN ({marks(ids)})", *ids)
-
-
-def _results(condition: str, *values: str) -> list[Result]:
-    return list(map(Result._make, run_sql(_RESULTS.format(condition), *values)))
+    """The latest results of some genes or revisions, oldest first."""
+    return list(map(Result._make, run_sql(_RESULTS.format(column, marks(ids)), *ids)))
 
 
 def load_entries(gene_ids: Sequence[str]) -> dict[str, list[Entry]]:
@@ -68,13 +66,12 @@ def load_entries(gene_ids: Sequence[str]) -> dict[str, list[Entry]]:
     for gene_id, pk, version, content, author, trial, problem, retired in run_sql(
         _ENTRIES.format(marks(gene_ids)), *gene_ids
     ):
-        bars = (
-            (problem, "cannot be read as a skill"),
-            (trial, "only a trial round of the evolver"),
-            (retired, "retired"),
-            ((gene_id, content) in undone, ROLLED_BACK),
+        bar = (
+            (problem and "cannot be read as a skill")
+            or (trial and "only a trial round of the evolver")
+            or (retired and "retired")
+            or (ROLLED_BACK if (gene_id, content) in undone else "")
         )
-        bar = next((why for applies, why in bars if applies), "")
         entries[gene_id].append(Entry(pk, version, content, author, trial, bar))
     return entries
 
@@ -82,9 +79,4 @@ def load_entries(gene_ids: Sequence[str]) -> dict[str, list[Entry]]:
 def fresh_ledger(gene: Gene) -> Ledger:
     """For a decision, which rests on the database alone."""
     rules, results = load_rules(gene.pk), load_results("gene_id", [gene.pk])
-    return Ledger(rules, load_entries([gene.pk])[gene.pk], Tally(results, rules), gene.live_revision_id)
-
-
-def load_continued(gene_id: str, rules: Rules, tally: Tally) -> Tally:
-    """`tally` with the results that were both recorded and evaluated after all of its own."""
-    return Tally(_results(_LATER, gene_id, *tally.ends), rules, after=tally)
+    return Ledger(rules, load_entries([gene.pk])[gene.pk], results, gene.live_revision_id)

@@ -1,12 +1,14 @@
 """A policy is a pure function from standings to a pick, with the reason why each other revision lost."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from math import inf
 from typing import NamedTuple, cast
 
-from genes.evidence.metrics import HIGHER, METRICS, SUCCESS
+from genes.evidence.metrics import HIGHER, METRICS, SUCCESS, find_metric
 from genes.evidence.rules import Suite
 from genes.evidence.standings import Entry, Standing
+from genes.evidence.statistics import wilson
 
 MANUAL = "manual"
 
@@ -34,13 +36,22 @@ class Measure(NamedTuple):
 
 
 def _metric(candidate: Candidate, name: str) -> Figure | None:
-    if not (result := candidate.standing.latest.get(name)) or not (metric := result.metric).direction:
+    if not (result := candidate.standing.latest.get(name)):
         return None
-    cautious, higher, text = result.cautious, metric.direction == HIGHER, result.shown
+    return _cautious(name, result.direction, result.score, result.sample_count)
+
+
+@lru_cache(maxsize=4096)
+def _cautious(name: str, direction: str, score: float, samples: int | None) -> Figure | None:
+    """A rate ranks by the worse end of its interval. One that does not give its samples counts as one."""
+    if not (metric := find_metric(name, direction)).direction:
+        return None
+    higher, text = metric.direction == HIGHER, metric.show(score)
     if metric.is_rate:
-        samples = f"of {result.sample_count:,}" if result.sample_count else "of an unknown number"
-        text += f" {samples}, so likely at {'least' if higher else 'most'} {metric.show(cautious)}"
-    return Figure(cautious if higher else -cautious, text)
+        score = wilson(score, samples or 1)[0 if higher else 1]
+        among = f"of {samples:,}" if samples else "of an unknown number"
+        text += f" {among}, so likely at {'least' if higher else 'most'} {metric.show(score)}"
+    return Figure(score if higher else -score, text)
 
 
 def _least(found: tuple[float, int] | None, metric: str) -> Figure | None:
@@ -101,7 +112,7 @@ class Recommendation(NamedTuple):
 
 
 def recommend(
-    name: str, suite: Suite | None, entries: Iterable[Entry], table: Mapping[str, Standing], live_id: str | None
+    name: str, suite: Suite | None, entries: Mapping[str, Entry], table: Mapping[str, Standing], live_id: str | None
 ) -> Recommendation:
     if name == MANUAL:
         return Recommendation(name, None, "The policy is manual: a person decides.")
@@ -109,7 +120,7 @@ def recommend(
         return Recommendation(name, None, "No revision has an evaluation that counts yet.")
     policy, fit, out = POLICIES[name], [], []
     absent = f"no result that counts on {suite}"
-    for entry in entries:
+    for entry in entries.values():
         if entry.bar or not (standing := table.get(entry.revision_id)):
             out.append((entry.version, entry.bar or absent))
         elif why := _unfit(policy, candidate := Candidate(entry, standing, suite.metric_name), suite):
@@ -128,7 +139,23 @@ def recommend(
     figure = best.figure(policy.measure)
     by = f": {figure.text}" if figure and policy.measure is not VERSION else ""
     summary = f"v{best.entry.version} {policy.wins} on {suite}{by}."
+    if live := _unmeasured(entries.get(live_id or ""), table, suite, fit):
+        lacks = f"v{live.version} is live and has no result for {suite.metric_name} on {suite}"
+        if best.entry.version < live.version:
+            # Going back needs a reason, and an older revision's result alone is none.
+            summary = f"{lacks}, so nothing shows that going back would be better. Evaluate it to find out."
+            lost.insert(0, (best.entry.version, f"{policy.wins}{by}, but is older than what is live"))
+            return Recommendation(name, None, summary, _grouped(lost + out))
+        summary += f" It is not compared with v{live.version}, which is live and has no such result."
     return Recommendation(name, best.entry, summary, _grouped(lost + out))
+
+
+def _unmeasured(live: Entry | None, table: Mapping[str, Standing], suite: Suite, fit: list[Candidate]) -> Entry | None:
+    """The live revision, if nothing says how it does against the candidates."""
+    if live and (standing := table.get(live.revision_id)):
+        compared = standing.failed or suite.metric_name in standing.latest or any(each.entry is live for each in fit)
+        return None if compared else live
+    return live
 
 
 def _unfit(policy: Policy, candidate: Candidate, suite: Suite) -> str:

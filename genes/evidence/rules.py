@@ -55,14 +55,15 @@ _RULES = """SELECT gene.gene_id, {extra}, project.require_evaluation, own.policy
     own.metric_name, own.pinned, own.gate, own.automatic, own.guard, own.min_samples, own.trusted
     FROM genes_gene gene JOIN skills_project project ON project.project_uuid = gene.project_uuid
     LEFT JOIN genes_genepolicy own ON own.gene_id = gene.gene_id WHERE gene.gene_id IN ({marks})"""
-_COUNTS = """(SELECT COUNT(*) FROM genes_geneevaluation result WHERE result.gene_id = gene.gene_id),
-    (SELECT COUNT(*) FROM genes_event event WHERE event.gene_id = gene.gene_id AND event.kind = 'withdraw')"""
+_COUNTS = """(SELECT COUNT(*) FROM genes_latestresult WHERE gene_id = gene.gene_id),
+    (SELECT MAX(id) FROM genes_latestresult WHERE gene_id = gene.gene_id)"""
 
 
 class State(NamedTuple):
     rules: Rules
-    results: int  # Not withdrawn.
-    withdrawals: int
+    # Latest results are only added and deleted, so any change to them shows in their number or their highest id.
+    results: int
+    newest: int | None
 
 
 def load_rules(gene_id: str) -> Rules:
@@ -71,7 +72,7 @@ def load_rules(gene_id: str) -> Rules:
 
 def rules_and_counts(gene_ids: Sequence[str]) -> dict[str, State]:
     rows = run_sql(_RULES.format(extra=_COUNTS, marks=marks(gene_ids)), *gene_ids) if gene_ids else []
-    return {pk: State(_rules(*columns), total - withdrawn, withdrawn) for pk, total, withdrawn, *columns in rows}
+    return {pk: State(_rules(*columns), results, newest) for pk, results, newest, *columns in rows}
 
 
 def _rules(project_gate: bool, policy: str | None, *columns: Any) -> Rules:

@@ -1,10 +1,11 @@
 """Where each revision stands on a suite. Pure: genes.evidence.ledger loads what this works on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from genes.evidence.metrics import HIGHER, SUCCESS, Metric, find_metric
+from genes.evidence.metrics import SUCCESS, Metric, find_metric
 from genes.evidence.rules import Rules, Suite
 from genes.evidence.statistics import Interval, Rate, wilson
 
@@ -37,6 +38,10 @@ class Result(NamedTuple):
     latency_ms_avg: float | None
     cost: float | None
     submitter_key: str
+    gene_id: str = ""
+    # As in LatestResult.
+    first_id: str = ""
+    ever_failed: bool = False
 
     @property
     def metric(self) -> Metric:
@@ -54,14 +59,6 @@ class Result(NamedTuple):
     @property
     def interval(self) -> Interval | None:
         return wilson(self.score, self.sample_count) if self.metric.is_rate and self.sample_count else None
-
-    @property
-    def cautious(self) -> float:
-        """The worse end of a rate's interval. A rate that does not give its samples counts as one."""
-        if not self.metric.is_rate:
-            return self.score
-        low, high = wilson(self.score, self.sample_count or 1)
-        return low if self.metric.direction == HIGHER else high
 
     @property
     def failure(self) -> str:
@@ -111,43 +108,29 @@ class Standing:
 
 
 class Tally:
-    """Each suite's standings by revision id, from results that come oldest first.
+    """Each suite's standings by revision id, from results that come oldest first."""
 
-    One made `after` another continues it, and leaves it as it was for whoever is still reading it.
-    """
-
-    def __init__(self, results: Sequence[Result], rules: Rules, after: "Tally | None" = None) -> None:
+    def __init__(self, results: Sequence[Result], rules: Rules) -> None:
         self.tables: dict[Dataset, dict[str, Standing]] = {}
         self.last: dict[tuple[str, bool], Result] = {}  # By revision and `repeatable`; the latest comes last.
-        self.suites: dict[tuple[str, str, str], None] = {}  # With each metric, counted or not, in order of appearance.
-        self.size: int = len(results) + (after.size if after else 0)
-        ids = [*(after.ends if after else ()), *(result.evaluation_id for result in results)]
-        self.ends: tuple[str, ...] = (max(ids), ids[-1]) if ids else ()  # Recorded last, and evaluated last.
-        if after:
-            self.tables = {dataset: dict(table) for dataset, table in after.tables.items()}
-            self.last, self.suites = dict(after.last), dict(after.suites)
-        self.suites |= dict.fromkeys((each.dataset_ref, each.dataset_version, each.metric_name) for each in results)
-        self._add(result for result in results if rules.counts(result.submitter_key))
-
-    def _add(self, results: Iterable[Result]) -> None:
-        own: set[int] = set()
-        for result in results:
-            table = self.tables.setdefault((result.dataset_ref, result.dataset_version), {})
-            standing = table.get(result.revision_id)
-            if not standing or id(standing) not in own:
-                standing = standing or Standing()
-                standing = table[result.revision_id] = Standing(dict(standing.latest), standing.ever_failed)
-                own.add(id(standing))
-            standing.latest[result.metric_name] = result
-            standing.ever_failed |= result.passed is False
+        latest: dict[tuple[str, str, str, str], Result] = {}
+        counted = [result for result in results if rules.counts(result.submitter_key)]
+        for result in counted:
+            latest[result.revision_id, result.dataset_ref, result.dataset_version, result.metric_name] = result
             self.last.pop(key := (result.revision_id, result.repeatable), None)
             self.last[key] = result
+        # Revisions and their metrics keep the order in which they were first recorded.
+        for result in sorted(counted, key=attrgetter("first_id")):
+            pk, dataset, metric = result.revision_id, (result.dataset_ref, result.dataset_version), result.metric_name
+            standing = self.tables.setdefault(dataset, {}).setdefault(pk, Standing({}, False, {}))
+            standing.latest[metric] = latest[pk, *dataset, metric]
+            standing.ever_failed |= result.ever_failed
 
     def suite_of(self, result: Result) -> Suite:
         """Its primary metric is the success rate, or else the first one recorded."""
         dataset = result.dataset_ref, result.dataset_version
         standings = self.tables[dataset].values()
-        has_success = (*dataset, SUCCESS) in self.suites and any(SUCCESS in each.latest for each in standings)
+        has_success = any(SUCCESS in each.latest for each in standings)
         return Suite(*dataset, SUCCESS if has_success else next(iter(next(iter(standings)).latest)))
 
 

@@ -1,4 +1,4 @@
-from genes.models.evaluation import GeneEvaluation, GenePolicy, Withdrawal
+from genes.models.evaluation import GeneEvaluation, GenePolicy, LatestResult, Withdrawal
 from genes.models.event import Event
 from genes.models.evolver import Run
 from genes.models.experiment import GeneExperiment, GeneVariant
@@ -19,6 +19,7 @@ __all__ = [
     "GeneRevision",
     "GeneSelection",
     "GeneVariant",
+    "LatestResult",
     "Origin",
     "Outcome",
     "Retirement",

@@ -54,6 +54,26 @@ class Withdrawal(AppendOnly):
         return f"{self.evaluation}, withdrawn"
 
 
+class LatestResult(models.Model):
+    """A submitter's last result for one revision, suite and metric, of those that are not withdrawn.
+
+    Derived, so that nothing which weighs results reads those that were replaced. `verify` checks it.
+    """
+
+    gene = models.ForeignKey(Gene, models.PROTECT, related_name="+", db_index=False)
+    revision = models.ForeignKey(GeneRevision, models.PROTECT, related_name="+")
+    evaluation = models.ForeignKey(GeneEvaluation, models.PROTECT, related_name="+", db_index=False)
+    # Of this result and those that it replaced:
+    first_id = models.TextField(help_text="The evaluation that was recorded first.")
+    ever_failed = models.BooleanField()
+
+    class Meta:
+        indexes = [models.Index(fields=["gene", "id"], name="latest_results_by_gene")]
+
+    def __str__(self) -> str:
+        return self.evaluation_id
+
+
 class GenePolicy(models.Model):
     """How a gene's evaluations are weighed, and what they may do. genes.evidence.rules reads it, with defaults."""
 

@@ -75,7 +75,7 @@ def policy(request: PageRequest, gene: Gene) -> HttpResponse:
     if (status := submit(form, partial(set_policy, gene=gene, actor=request.actor))) is None:
         messages.success(request, "The policy is saved.")
         return redirect(_tab(request, gene))
-    context = {"form": form, "rules": ledger.rules, "suite": ledger.suite, "outlook": outlook(gene, ledger.rules)}
+    context = {"form": form, "rules": ledger.rules, "suite": ledger.suite, "outlook": outlook(gene, ledger)}
     context["trusted"] = [names[key] for key in sorted(ledger.rules.trusted)]
     return _part(request, gene, "policy", "Policy, gate and automatic selection", context, status)
 

@@ -1,6 +1,7 @@
 """The forms for entering a result and for a gene's policy."""
 
 import json
+from operator import attrgetter
 from typing import Any
 
 from django import forms
@@ -10,6 +11,8 @@ from genes.evidence.metrics import HIGHER, LOWER, METRICS, SUCCESS
 from genes.evidence.policies import POLICIES
 from genes.evidence.rules import Suite
 from genes.pages.forms import ReasonForm
+
+_SUITE = attrgetter(*Suite._fields)
 
 
 class ResultForm(forms.Form):
@@ -73,7 +76,7 @@ class PolicyForm(ReasonForm):
         pinned = [rules.suite] if rules.suite and rules.pinned else []
         initial = {**rules._asdict(), "suite": "".join(map(_suite_value, pinned)), "trusted": list(rules.trusted)}
         super().__init__(data, initial=initial)
-        seen = [Suite(*each) for each in reversed(ledger.tally.suites)]
+        seen = [Suite(*each) for each in dict.fromkeys(map(_SUITE, reversed(ledger.results)))]
         suites = [(_suite_value(s), f"{s}, by {s.metric_name}") for s in dict.fromkeys(pinned + seen)]
         self.fields["suite"].choices = [("", "Not pinned"), *suites]  # type: ignore[attr-defined]
         self.fields["trusted"].choices = list(submitters.items())  # type: ignore[attr-defined]

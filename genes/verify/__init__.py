@@ -16,6 +16,7 @@ CHECKS: dict[str, Callable[[], Iterator[str]]] = {
     "git ids": content.check_git_ids,
     "revisions": history.check_revisions,
     "evaluations": history.check_evaluations,
+    "latest results": history.check_latest_results,
     "selections": history.check_selections,
     "genes": live.check_genes,
     "review queue": live.check_waiting,

@@ -4,8 +4,22 @@ from collections.abc import Iterator
 
 from django.db.models import Exists, F, OuterRef, Q
 
+from genes.evidence.latest import SAME
 from genes.models import GeneEdge, GeneEvaluation, GeneRevision, GeneSelection
 from genes.verify.base import broken, differs
+from skills.bulk import run_sql
+
+# A sound row is on both sides: as it is kept, and as it follows from the evaluations.
+_MISCOUNTED = f"""SELECT DISTINCT revision_id FROM (
+        SELECT gene_id, revision_id, evaluation_id, first_id, ever_failed, 1 AS side FROM genes_latestresult
+        UNION ALL SELECT gene_id, revision_id, evaluation_id, first_id, failures > 0, -1 FROM (
+            SELECT gene_id, revision_id, evaluation_id, MIN(evaluation_id) OVER same AS first_id,
+                SUM(CASE WHEN NOT passed THEN 1 ELSE 0 END) OVER same AS failures, LEAD(1) OVER same AS replaced
+            FROM genes_geneevaluation result
+            WHERE NOT EXISTS (SELECT 1 FROM genes_withdrawal WHERE evaluation_id = result.evaluation_id)
+            WINDOW same AS (PARTITION BY {", ".join(SAME)} ORDER BY evaluated_at, evaluation_id)
+        ) results WHERE replaced IS NULL
+    ) sides GROUP BY revision_id, gene_id, evaluation_id, first_id, ever_failed HAVING SUM(side) <> 0"""
 
 
 def check_revisions() -> Iterator[str]:
@@ -27,6 +41,11 @@ def check_revisions() -> Iterator[str]:
 def check_evaluations() -> Iterator[str]:
     rules = {"its revision belongs to another gene": differs("revision__gene", "gene")}
     return broken(GeneEvaluation.objects.all(), "Evaluation {}", ["pk"], rules)
+
+
+def check_latest_results() -> Iterator[str]:
+    for (revision_id,) in run_sql(_MISCOUNTED):
+        yield f"Revision {revision_id}: its latest results do not follow from its evaluations."
 
 
 def check_selections() -> Iterator[str]:

@@ -1,7 +1,7 @@
 """CPU milliseconds of the Evolution tab and a recommendation: 500 revisions with 10,000 evaluations against 5 with 10.
 
 "Unchanged" repeats a request. "After a result" is the first request once a new evaluation has come in.
-"First ever" is a process's first request for that skill, which reads all of its evaluations.
+"First ever" is a process's first request for that skill.
 
 python -m tests.benchmarks.evidence
 """

@@ -20,7 +20,8 @@ from tqdm import tqdm
 
 from config.schema import ensure_schema
 from genes.actions.projects import ensure_project
-from genes.models import Event, Gene, GeneEvaluation, GeneRevision, GeneSelection, Origin
+from genes.evidence.latest import latest_rows
+from genes.models import Event, Gene, GeneEvaluation, GeneRevision, GeneSelection, LatestResult, Origin
 from genes.waiting import refresh_waiting
 from skills.bulk import insert_rows, update_rows
 from skills.folders import MAIN_FILE, File, entry_for, git_blob_id
@@ -35,7 +36,7 @@ FIRST_COMMIT = "a" * 40
 SELECTED_EVERY = 4
 NOW = timezone.now()
 # Parents first: while a deferred key dangles, SQLite scans the referring tables on every insert.
-TABLES = (Blob, Snapshot, Skill, Gene, GeneRevision, GeneEvaluation, GeneSelection, Event)
+TABLES = (Blob, Snapshot, Skill, Gene, GeneRevision, GeneEvaluation, LatestResult, GeneSelection, Event)
 
 _dice = random.Random(1)
 _words = ["".join(_dice.choices(string.ascii_lowercase, k=_dice.randint(3, 10))) for _ in range(20_000)]
@@ -81,6 +82,7 @@ class History:
                 self.select(text, at)
         for count in range(evaluations):
             self.evaluate(self.rows[GeneRevision][count * revisions // evaluations])
+        self.rows[LatestResult] = latest_rows(self.rows[GeneEvaluation])
 
     def add(self, table, **fields):
         self.rows[table].append(table(**fields))

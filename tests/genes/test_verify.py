@@ -7,7 +7,7 @@ from django.db import connection
 
 from genes.actions.evaluate import record_evaluation
 from genes.actions.rollback import rollback
-from genes.models import Event, Gene, GeneEvaluation, GeneRevision, GeneSelection, Retirement
+from genes.models import Event, Gene, GeneEvaluation, GeneRevision, GeneSelection, LatestResult, Retirement
 from genes.verify import find_faults
 from skills.access import OPERATOR
 from skills.models import Blob, Skill, Snapshot
@@ -53,6 +53,8 @@ DAMAGE = {
     "parent is not older": lambda g: version(1).update(parent_revision=version(3).get()),
     "parent belongs to another": lambda g: version(3).update(parent_revision=other().revisions.get()),
     "revision belongs to another": lambda g: GeneEvaluation.objects.update(gene=other()),
+    "latest results": lambda g: LatestResult.objects.update(ever_failed=True),
+    "follow from its evaluations": lambda g: LatestResult.objects.all().delete(),
     "none is active": lambda g: GeneSelection.objects.update(active=False),
     "gene points elsewhere": lambda g: Gene.objects.update(selection=None),
     "live_revision is not": lambda g: Gene.objects.update(live_revision=None),

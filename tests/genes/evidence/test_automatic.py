@@ -1,13 +1,14 @@
 from datetime import timedelta
 
 import pytest
+from django.contrib.auth.models import User
 from django.utils import timezone
 
 from genes.actions.evaluate import record_evaluations
 from genes.actions.rollback import rollback
 from genes.actions.start_experiment import Entrant, start_experiment
 from genes.evidence.automatic import outlook
-from genes.evidence.rules import load_rules
+from genes.evidence.cache import ledger_of
 from genes.jobs import Job
 from genes.models import Run
 from skills.access import OPERATOR, Actor, user_actor
@@ -37,7 +38,7 @@ def ada(project):
 
 
 def unmet(gene):
-    return [each.name for each in outlook(fresh(gene), load_rules(gene.pk)).conditions if not each.met]
+    return [each.name for each in outlook(fresh(gene), ledger_of(fresh(gene))).conditions if not each.met]
 
 
 def test_it_is_off_by_default(project, ci):
@@ -161,6 +162,24 @@ def test_it_keeps_to_a_persons_later_decision(gene, ci):
     assert live(gene) == hotfix.version
     score(revise(gene, "On top of the hotfix"), 100, actor=ci)
     assert live(gene) == hotfix.version + 1
+
+
+def test_it_does_not_go_back_from_a_live_revision_that_the_new_suite_has_not_measured(gene, ci):
+    second, third = revise(gene, "B"), revise(gene, "C")
+    score(third, 95, actor=ci)
+    configure(gene, suite=SUITE._replace(dataset_version="2"))
+    score(second, 90, actor=ci, dataset_version="2")
+    assert live(gene) == 3
+    score(third, 85, actor=ci, dataset_version="2")
+    assert live(gene) == 2
+
+
+def test_the_shown_outlook_follows_who_is_behind_a_key(gene, ada):
+    configure(gene, trusted=[ada.key], automatic=False)
+    score(revise(gene, "Mine", actor=Actor("Ada", "git:ada@example.org")), 100, actor=ada)
+    assert unmet(gene) == ["An audit record"]
+    User.objects.update(email="ada@example.org")
+    assert "Evaluation data" in unmet(gene)
 
 
 def test_a_batch_is_weighed_as_a_whole(gene, ci):

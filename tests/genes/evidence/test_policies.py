@@ -1,17 +1,22 @@
 import random
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
 from django.utils import timezone
 
 from genes.actions.retire import set_retired
 from genes.actions.rollback import rollback
+from genes.actions.withdraw import withdraw_evaluation
 from genes.evidence.cache import ledger_of
 from genes.evidence.ledger import fresh_ledger
 from genes.evidence.policies import POLICIES
+from genes.models import LatestResult
+from genes.verify.history import check_latest_results
 from skills.access import OPERATOR
+from skills.bulk import run_sql
 from tests.api_client import Api
-from tests.evidence import SUITE, advice, configure, score
+from tests.evidence import SUITE, advice, configure, score, token_actor
 from tests.factories import fresh, make_live, revise
 
 
@@ -51,7 +56,8 @@ def test_three_of_three_does_not_beat_95_of_100_and_every_loss_is_explained(gene
         revise(gene, text)
 
     assert advice(gene).reasons == [
-        "v3 has the best score on tides (1): 95% of 100, so likely at least 88.8%.",
+        "v3 has the best score on tides (1): 95% of 100, so likely at least 88.8%. "
+        "It is not compared with v1, which is live and has no such result.",
         "v2: a worse score than v3 (100% of 3, so likely at least 43.9%).",
         "v1, v5–v7: no result that counts on tides (1).",
         "v4: failed on task_success_rate, with 50% against a threshold of 80%.",
@@ -155,14 +161,53 @@ def test_settings_that_make_no_sense_are_refused(project, gene, body, words):
     assert (response.status_code, words in response.json()["detail"]) == (422, True)
 
 
-def test_a_continued_ledger_equals_a_fresh_one_and_leaves_the_earlier_one_alone(gene):
+def test_the_latest_results_follow_any_history_and_so_does_the_shown_ledger(project, gene):
     revisions, chance = [gene.live_revision, revise(gene, "B"), revise(gene, "C")], random.Random(3)
-    for _ in range(40):
-        earlier = ledger_of(fresh(gene))
-        before = {pk: dict(standing.latest) for pk, standing in earlier.table(SUITE).items()}
-        when = timezone.now() - timedelta(days=chance.choice([0, 0, 0, 1]))
-        fields = {"dataset_version": chance.choice("112"), "evaluated_at": when, "cost": chance.random()}
-        score(chance.choice(revisions), chance.randint(75, 99), **fields)
+    actors, recorded = [OPERATOR, token_actor(project)], []
+    for _ in range(60):
+        if recorded and chance.random() < 0.3:
+            withdraw_evaluation(gene=gene, evaluation_id=chance.choice(recorded).pk, reason="Typo", actor=OPERATOR)
+        else:
+            when = timezone.now() - timedelta(days=chance.choice([0, 0, 0, 1]))
+            fields = {"dataset_version": chance.choice("112"), "evaluated_at": when, "cost": chance.random()}
+            recorded.append(
+                score(chance.choice(revisions), chance.randint(75, 99), 100, chance.choice(actors), **fields)
+            )
 
+        assert list(check_latest_results()) == []
         assert all(advice(gene, name) == fresh_ledger(fresh(gene)).recommend(name) for name in POLICIES)
-        assert {pk: standing.latest for pk, standing in earlier.table(SUITE).items()} == before
+
+    LatestResult.objects.all().delete()
+    run_sql(import_module("genes.migrations.0002_latest_results").FILL)
+    assert list(check_latest_results()) == []
+
+
+def test_a_ledger_reads_no_result_that_was_replaced(gene, django_assert_num_queries):
+    last = [score(gene.live_revision, passes) for passes in (90, 10, 85)][-1]
+    gene = fresh(gene)
+    with django_assert_num_queries(4):
+        ledger = ledger_of(gene)
+    assert [(each.evaluation_id, each.ever_failed) for each in ledger.results] == [(last.pk, True)]
+    with django_assert_num_queries(1):
+        assert ledger_of(gene) is ledger
+
+
+def test_going_back_is_not_recommended_while_the_live_revision_has_no_result(gene):
+    score(gene.live_revision, 95)
+    make_live(second := revise(gene, "B"))
+    assert advice(gene).pick is None
+    assert advice(gene).reasons[:2] == [
+        "v2 is live and has no result for task_success_rate on tides (1), so nothing shows that going back would be "
+        "better. Evaluate it to find out.",
+        "v1: has the best score: 95% of 100, so likely at least 88.8%, but is older than what is live.",
+    ]
+    score(second, 99, metric_name="stability")
+    assert advice(gene).pick is None
+    score(second, 85)
+    assert advice(gene).pick.version == 1
+
+
+def test_a_newer_pick_says_that_it_is_not_compared_with_the_live_revision(gene):
+    score(revise(gene, "B"), 95)
+    assert advice(gene).pick.version == 2
+    assert advice(gene).summary.endswith("It is not compared with v1, which is live and has no such result.")
