@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery, Value
 
 from genes.models import Event, Gene, GeneSelection
 from genes.models.order import Alphabetical
@@ -20,10 +20,17 @@ class Standing(NamedTuple):
     in_experiment: bool
 
 
-def selected_by(project: Project, moment: datetime) -> "QuerySet[Gene, str]":
-    """The ids of the genes that had a selection."""
-    genes = project.genes.filter(Exists(GeneSelection.objects.filter(gene=OuterRef("pk"), selected_at__lte=moment)))
-    return genes.order_by(Alphabetical("skill_slug"), "pk").values_list("pk", flat=True)
+def selected_by(project: Project, moment: datetime, after: Gene | None = None) -> "QuerySet[Gene, str]":
+    """The ids of the genes that had a selection, in the order of their slugs."""
+    # A subquery, which PostgreSQL cannot turn into a join that reads every selection.
+    earlier = GeneSelection.objects.filter(gene=OuterRef("pk"), selected_at__lte=moment).values("gene")[:1]
+    genes = project.genes.alias(place=Alphabetical("skill_slug"), earlier=Subquery(earlier)).filter(
+        earlier__isnull=False
+    )
+    if after:
+        start = Alphabetical(Value(after.skill_slug))
+        genes = genes.filter(Q(place__gt=start) | Q(pk__gt=after.pk), place__gte=start)
+    return genes.order_by("place", "pk").values_list("pk", flat=True)
 
 
 def standings(gene_ids: Sequence[str], moment: datetime) -> list[Standing]:

@@ -6,7 +6,8 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from genes.models import Gene, GeneRevision, SearchText
+from genes.models import Gene, GeneRevision, SearchSummary, SearchText
+from genes.signatures import signature
 from skills.bulk import insert_rows
 from skills.models import Blob
 from skills.store import read_blobs
@@ -50,28 +51,31 @@ def _refresh(gene_ids: list[str], turns: Turns) -> None:
     purges = purged.count()
     read = list(genes)
     texts = searched_texts(read)
-    rows = [_row(gene, texts[gene.pk]) for gene in read]
+    rows = {gene.pk: _rows(gene, texts[gene.pk]) for gene in read}
     with turns.atomic():
         now = set(genes.order_by("pk").select_for_update(no_key=True).values_list("pk", "updated_at"))
         # Words that a purge has just erased must not be written back.
         if purged.count() == purges:
             # A gene that changed meanwhile is left to the next search, which may already have read it.
-            unchanged = {gene.pk for gene in read if (gene.pk, gene.updated_at) in now}
+            unchanged = [gene.pk for gene in read if (gene.pk, gene.updated_at) in now]
             SearchText.objects.filter(gene__in=unchanged).delete()
-            insert_rows([row for row in rows if row.gene_id in unchanged])
+            for table in zip(*(rows[pk] for pk in unchanged), strict=True):
+                insert_rows(table)
             Gene.objects.filter(pk__in=unchanged).update(in_search=True)
             return
     _refresh(gene_ids, turns)
 
 
-def _row(gene: Gene, texts: list[tuple[GeneRevision, str]]) -> SearchText:
+def _rows(gene: Gene, texts: list[tuple[GeneRevision, str]]) -> tuple[SearchText, SearchSummary]:
     names = [gene.skill_slug, gene.name, *(revision.name for revision, _ in texts)]
     described = [*names, gene.description, *(revision.description for revision, _ in texts)]
-    return SearchText(
-        gene_id=gene.pk,
+    words = _words([*described, *(text for _, text in texts)])
+    return SearchText(gene_id=gene.pk, in_content=words), SearchSummary(
+        text_id=gene.pk,
+        project_id=gene.project_id,
+        signature=signature(words),
         in_name=_words(names),
         in_description=_words(described),
-        in_content=_words([*described, *(text for _, text in texts)]),
     )
 
 

@@ -70,6 +70,7 @@ class HashedAdmin(TableAdmin):
 @admin.register(Blob, site=site)
 class BlobAdmin(HashedAdmin):
     list_filter = [Purged]
+    indexed_filters = ["purged"]
     search_fields = ["^sha256"]
     search_help_text = "The start of a SHA-256. A revision's page links to the blob of each of its files."
     readonly_fields = ["state"]
@@ -82,6 +83,7 @@ class BlobAdmin(HashedAdmin):
 @admin.register(Snapshot, site=site)
 class SnapshotAdmin(HashedAdmin):
     list_filter = [Live]
+    indexed_filters = ["live"]
     search_fields = ["^content_hash"]
     readonly_fields = ["blobs"]
 

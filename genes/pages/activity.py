@@ -5,13 +5,13 @@ from datetime import UTC, date, datetime, time
 from typing import Any
 
 from django import forms
-from django.core.paginator import Paginator
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from django.urls import path
 from django.utils import timezone
 
+from genes.lookup import find_gene
 from genes.models import Event
 from genes.pages.base import PageRequest, project_page, show
 from genes.pages.filters import FilterForm
@@ -61,6 +61,7 @@ class MomentFilter(FilterForm):
     at = forms.DateTimeField(
         label="Time", required=False, validators=[MinValueValidator(FIRST), MaxValueValidator(LAST)]
     )
+    after = forms.CharField(required=False)
 
 
 @project_page()
@@ -112,15 +113,18 @@ def _event_batches(events: QuerySet[Event]) -> Iterator[Batch]:
 
 @project_page()
 def live_at(request: PageRequest) -> HttpResponseBase:
-    moment = MomentFilter(request.GET).values().get("at") or timezone.now()
+    chosen = MomentFilter(request.GET).values()
+    moment = chosen.get("at") or timezone.now()
     # Times are shown and typed in whole seconds, so a second includes all that was decided during it.
     moment = moment.replace(microsecond=moment.microsecond or 999_999)
-    gene_ids = selected_by(request.project, moment)
     if request.GET.get("format") == "csv":
         name = f"{request.project.slug}-live-{moment:%Y%m%d-%H%M%S}.csv"
-        return csv_download(name, LIVE_COLUMNS, _live_batches(list(gene_ids), moment))
-    page = Paginator(gene_ids, PER_PAGE).get_page(request.GET.get("page"))
-    return show(request, "activity/live.html", {"moment": moment, "page": page, "rows": standings(list(page), moment)})
+        return csv_download(name, LIVE_COLUMNS, _live_batches(list(selected_by(request.project, moment)), moment))
+    after = find_gene(request.project, chosen["after"]) if "after" in chosen else None
+    gene_ids = list(selected_by(request.project, moment, after)[: PER_PAGE + 1])
+    rows = standings(gene_ids[:PER_PAGE], moment)
+    last = rows[-1].gene.skill_slug if len(gene_ids) > PER_PAGE else None
+    return show(request, "activity/live.html", {"moment": moment, "rows": rows, "after": after, "last": last})
 
 
 def _live_batches(gene_ids: list[str], moment: datetime) -> Iterator[Batch]:

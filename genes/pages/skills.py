@@ -1,5 +1,6 @@
 """The skill list: search, filters, sorting and paging, all in the address."""
 
+from itertools import islice
 from typing import Any
 
 from django import forms
@@ -13,11 +14,13 @@ from genes.models import Gene
 from genes.models.order import Alphabetical
 from genes.pages.base import PageRequest, project_page, show, wants_part
 from genes.pages.filters import FilterForm
-from genes.search import excerpts, matching, relevance, search_terms
+from genes.search import excerpts, matches, search_terms
 from skills.models import Project, Skill
 from skills.models.skill import UNUSUAL
 
 PER_PAGE = 30
+# A search stops counting this many pages after the one that is shown.
+PAGES_AHEAD = 10
 MAX_QUERY_LENGTH = 200
 
 ARCHIVED = Q(status=Gene.Status.ARCHIVED)
@@ -66,7 +69,7 @@ def skill_list(request: PageRequest) -> HttpResponse:
     form.fields["source"] = forms.ChoiceField(required=False, choices=sources)
     chosen = form.values()
     terms = search_terms(chosen.get("q", ""))
-    page = _find(request.project, chosen, terms, request.GET.get("page"))
+    page, uncounted = _find(request.project, chosen, terms, request.GET.get("page", ""))
     rows = Gene.objects.select_related("skill", "live_revision", "waiting_revision", "git_revision")
     by_id = rows.defer("skill__content").in_bulk(list(page))
     genes = [by_id[pk] for pk in page]
@@ -75,6 +78,7 @@ def skill_list(request: PageRequest) -> HttpResponse:
         "form": form,
         "chosen": chosen,
         "page": page,
+        "uncounted": uncounted,
         "rows": [(gene, found.get(gene.pk)) for gene in genes],
         "filtered": chosen.keys() - {"sort"},
         "has_skills": bool(genes) or request.project.genes.exists(),
@@ -84,21 +88,21 @@ def skill_list(request: PageRequest) -> HttpResponse:
     return show(request, "skill/results.html" if wants_part(request, "results") else "skill/list.html", context)
 
 
-def _find(project: Project, chosen: dict[str, Any], terms: list[str], number: str | None) -> "Page[str]":
-    """A page of gene ids."""
+def _find(project: Project, chosen: dict[str, Any], terms: list[str], number: str) -> "tuple[Page[str], bool]":
+    """A page of gene ids, and whether there are more than it counts."""
     state = chosen.get("state", "")
     genes = project.genes.filter(STATES[state][1], Q() if state == "archived" else ~ARCHIVED)
     if source := chosen.get("source"):
         genes = genes.filter(skill__repository=None if source == "none" else source)
     if owner := chosen.get("owner"):
         genes = genes.filter(owner=owner)
-    first = [relevance(terms)] if terms and "sort" not in chosen else SORTS[chosen.get("sort", "")][1]
-    ids = genes.order_by(*first, Alphabetical("name"), "pk").values_list("pk", flat=True)
+    ids = genes.order_by(*SORTS[chosen.get("sort", "")][1], Alphabetical("name"), "pk").values_list("pk", flat=True)
     if not terms:
-        return Paginator(ids, PER_PAGE).get_page(number)
+        return Paginator(ids, PER_PAGE).get_page(number), False
     refresh_index(project.pk)
-    # As a list, the words are read once, instead of once to count and once for the page.
-    return Paginator(list(ids.filter(matching(terms))), PER_PAGE).get_page(number)
+    most = PER_PAGE * (PAGES_AHEAD + (int(number) if number.isdecimal() and len(number) < 9 else 1))
+    found = list(islice(matches(project.pk, terms, ids, best_first="sort" not in chosen), most + 1))
+    return Paginator(found[:most], PER_PAGE).get_page(number), len(found) > most
 
 
 urlpatterns = [path("", skill_list, name="skills")]

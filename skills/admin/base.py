@@ -1,7 +1,6 @@
 """A read-only admin that suits any table, however large."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from typing import Any
 
 from django.contrib import admin
@@ -13,21 +12,11 @@ from django.utils.http import urlencode
 from django.utils.text import capfirst
 
 from skills.admin import columns
+from skills.admin.lists import NearPaginator, TableList
 from skills.admin.sites import site
+from skills.models import Project
 
-ROWS_COUNTED_AHEAD = 10_000
 FEW_MATCHES = 500
-
-
-class NearPaginator(Paginator):
-    """Counts only as far as `horizon`, which moves on with the page."""
-
-    object_list: QuerySet
-    horizon = ROWS_COUNTED_AHEAD
-
-    @cached_property
-    def count(self) -> int:
-        return self.object_list.order_by().values("pk")[: self.horizon].count()
 
 
 class TableAdmin(admin.ModelAdmin):
@@ -36,6 +25,8 @@ class TableAdmin(admin.ModelAdmin):
     columns: list[str] = []
     # Relations that a row's name or cells follow beyond its own columns.
     prefetch: list[str] = []
+    # The parameters of the filters that an index serves.
+    indexed_filters: list[str] = []
 
     change_form_template = "admin/table_row.html"
     change_list_template = "admin/table_list.html"
@@ -53,6 +44,7 @@ class TableAdmin(admin.ModelAdmin):
         self.search_fields = self.search_fields or columns.search_fields(model)  # type: ignore[misc]
         self.fields = [*(field.name for field in columns.shown_fields(model)), *self.readonly_fields]  # type: ignore[misc]
         self.prefetch = [*self.prefetch, *(f.name for f in model._meta.fields if f.is_relation and f.name in names)]
+        self.indexed_filters = [*self.indexed_filters, f"{columns.path_to(Project, model)}__project_uuid__exact"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -62,6 +54,9 @@ class TableAdmin(admin.ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return False
+
+    def get_changelist(self, request: HttpRequest, **options: Any) -> type[TableList]:
+        return TableList
 
     def get_ordering(self, request: HttpRequest) -> Any:
         return self.ordering or self.opts.ordering or ["-pk"]
@@ -77,8 +72,8 @@ class TableAdmin(admin.ModelAdmin):
         if (named := self.named(queryset, term)) is not None:
             return named, False
         found, repeats = super().get_search_results(request, queryset, term)
-        # Few matches mean that the whole table is read. With their keys, counting and paging need not read it again.
-        keys = list(found.prefetch_related(None).order_by().values_list("pk", flat=True)[: FEW_MATCHES + 1])
+        # Few matches mean that all rows are read. With their keys, counting and paging need not read them again.
+        keys = list(found.prefetch_related(None).order_by("-pk").values_list("pk", flat=True)[: FEW_MATCHES + 1])
         return (found, repeats) if len(keys) > FEW_MATCHES else (queryset.filter(pk__in=keys), False)
 
     def named(self, rows: QuerySet, term: str) -> QuerySet | None:
@@ -110,5 +105,5 @@ class TableAdmin(admin.ModelAdmin):
             yield str(label), f"{listing}?{urlencode({field.name: row.pk})}"
 
 
-def register_the_rest(models: Iterable[type[Model]]) -> None:
-    site.register([model for model in models if not site.is_registered(model)], TableAdmin)
+def register_the_rest(models: Iterable[type[Model]], kind: type[TableAdmin] = TableAdmin) -> None:
+    site.register([model for model in models if not site.is_registered(model)], kind)

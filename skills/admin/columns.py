@@ -73,15 +73,15 @@ def filters(model: Model) -> list[Any]:
     fields = shown_fields(model)
     fixed = [field.name for field in fields if field.choices or isinstance(field, models.BooleanField)]
     times = [field.name for field in fields if isinstance(field, models.DateField)]
-    project = _path_to_project(model)
+    project = path_to(Project, model)
     return [*([project] if project else []), *fixed, *times[:1]]
 
 
-def _path_to_project(model: Model, hops: int = 3) -> str:
+def path_to(target: Model, model: Model, hops: int = 3) -> str:
     links = [field for field in model._meta.fields if isinstance(field, models.ForeignKey)] if hops else []
-    if direct := [field.name for field in links if field.related_model is Project]:
+    if direct := [field.name for field in links if field.related_model is target]:
         return direct[0]
-    paths = ((field.name, _path_to_project(field.related_model, hops - 1)) for field in links if not field.null)
+    paths = ((field.name, path_to(target, field.related_model, hops - 1)) for field in links if not field.null)
     return next((f"{name}__{rest}" for name, rest in paths if rest), "")
 
 

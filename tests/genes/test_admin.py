@@ -11,9 +11,11 @@ from django.urls import reverse
 from django.utils import timezone
 from django_tasks_db.models import DBTaskResult
 
+from genes.actions.index import refresh_index
 from genes.admin import site
-from genes.models import Event, GeneRevision
-from skills.admin.base import NearPaginator, TableAdmin
+from genes.models import Event, Gene, GeneRevision, Retirement, SearchSummary
+from skills.admin.base import TableAdmin
+from skills.admin.lists import NearPaginator, TableList
 from skills.models import Blob, Member, Project, Repository, Skill
 from skills.store import read_blobs
 from tests.factories import fresh, make_gene, make_live, make_member, revise
@@ -177,3 +179,27 @@ def test_counting_stops_but_paging_goes_on(admin_client, project, monkeypatch):
     Skill.objects.bulk_create(Skill(project=project, slug=f"s{n}") for n in range(160))
     assert "Counting stopped" in admin_client.get(url(Skill)).text
     assert len(admin_client.get(url(Skill), {"p": 4}).context["cl"].result_list) == 10
+
+
+def test_a_scan_covers_the_newest_rows_and_says_so_until_every_row_is_asked_for(admin_client, gene, monkeypatch):
+    def listed(**query):
+        page = admin_client.get(url(GeneRevision), query)
+        return sorted(row.version for row in page.context["cl"].result_list), "only the newest 2 rows" in page.text
+
+    monkeypatch.setattr(TableList, "most", 2)
+    first, *_ = gene.live_revision, revise(gene, "B"), revise(gene, "C")
+    for query in ({"q": "tide"}, {"o": "3"}, {"trial__exact": "0"}):
+        assert listed(**query) == ([2, 3], True)
+        assert listed(**query, every_row=1) == listed(**query, gene=gene.pk) == ([1, 2, 3], False)
+    whole = [{}, {"q": "tide-table", "o": "3"}, {"gene__project__project_uuid__exact": gene.project_id}]
+    assert [listed(**query) for query in whole] == [([1, 2, 3], False)] * 3
+    assert listed(q=first.pk) == ([1], False)
+    assert 'href="?every_row=1&amp;q=tide"' in admin_client.get(url(GeneRevision), {"q": "tide"}).text
+
+
+def test_a_slug_finds_only_its_own_rows(admin_client, gene):
+    for each in (gene, make_gene(gene.project, "tide-table-2")):
+        Retirement.objects.create(revision=revise(each, "B"))
+    refresh_index(gene.project_id)
+    for model in (Skill, Gene, Retirement, SearchSummary):
+        assert admin_client.get(url(model), {"q": "tide-table"}).context["cl"].result_count == 1

@@ -175,6 +175,9 @@ class Team(RuleBasedStateMachine):
         fit = [
             r.pk for r in revisions if self.passes(r) and r not in self.retired and r.content_hash not in self.undone
         ]
+        live = fresh(self.gene).live_revision
+        if live and not live.evaluations.filter(withdrawal=None).exists():
+            fit = [pk for pk in fit if revisions.get(pk=pk).version > live.version]
         pick = advice(self.gene, "latest_passed").pick
         assert (pick and pick.revision_id) == next(iter(fit), None)
 

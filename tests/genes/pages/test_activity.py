@@ -92,7 +92,7 @@ def test_what_was_live_is_what_agents_got(viewer, project, django_assert_num_que
         assert [(row["skill"], row["content_hash"]) for row in rows if row["state"] == "live"] == given
         states += [row["state"] for row in rows]
     assert states == ["live", "live", "off", "archived", "archived", "live", "live"]
-    with django_assert_num_queries(8):
+    with django_assert_num_queries(7):
         assert "Off, at v2" in viewer.get(LIVE, {"at": seen[3][0].isoformat()}).text
 
 
@@ -109,3 +109,17 @@ def test_a_skill_that_was_migrated_as_off_was_never_live(viewer, gene):
 )
 def test_a_bad_filter_is_refused(viewer, url):
     assert viewer.get(url).status_code == 422
+
+
+def test_what_was_live_is_paged_by_slug_at_one_cost(project, viewer, monkeypatch, django_assert_num_queries):
+    def listed(**query):
+        page = viewer.get(LIVE, query).context
+        return [row.gene.skill_slug for row in page["rows"]], page["last"]
+
+    monkeypatch.setattr(activity, "PER_PAGE", 2)
+    for name in ("a", "B", "bb", "c", "D", "e"):
+        make_gene(project, name, live=name != "bb")
+    assert [listed(), listed(after="B")] == [(["a", "B"], "B"), (["c", "D"], "D")]
+    with django_assert_num_queries(8):
+        assert listed(after="D") == (["e"], None)
+    assert viewer.get(LIVE, {"after": "nobody"}).status_code == 404

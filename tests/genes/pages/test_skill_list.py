@@ -1,11 +1,16 @@
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
+from genes import search
 from genes.actions.describe import describe_gene
 from genes.actions.projects import ensure_project
 from genes.actions.purge import purge_blob
 from genes.actions.retire import set_retired
 from genes.actions.switch import set_archived, set_enabled
-from genes.models import SearchText
+from genes.models import SearchSummary, SearchText
+from genes.pages import skills
+from genes.signatures import may_hold, signature
 from skills.access import OPERATOR
 from tests.factories import make_gene, make_live, revise, skill_md
 
@@ -70,6 +75,7 @@ def test_a_purged_file_leaves_the_search(project, find):
     assert find("hunter2") == ["tide-table"]
     purge_blob(sha256=revision.snapshot.main.sha256, reason="Secret", actor=OPERATOR)
     assert not SearchText.objects.filter(in_content__contains="hunter2")
+    assert not SearchSummary.objects.exists()
     assert (find("hunter2"), find("tide")) == ([], ["tide-table"])
 
 
@@ -107,7 +113,34 @@ def test_paging_keeps_the_search_and_costs_the_same(project, viewer, find, djang
     assert find("steps", page=2) == ["skill-30", "skill-31"]
     with django_assert_num_queries(8):
         viewer.get(LIST)
-    with django_assert_num_queries(9):
+    with django_assert_num_queries(11):
         part = viewer.get(LIST, {"q": "steps"}, headers={"HX-Request": "true", "HX-Target": "results"})
     assert "?q=steps&amp;page=2" in part.text
     assert "<html" not in part.text
+
+
+@settings(max_examples=40, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@given(text=st.text(min_size=1, max_size=40), start=st.integers(0, 39), length=st.integers(1, 6))
+def test_a_signature_admits_every_part_of_its_text(gene, find, text, start, length):
+    find("tide")
+    SearchSummary.objects.update(signature=signature(text))
+    assert SearchSummary.objects.filter(may_hold("signature", [text[start % len(text) :][:length]])).exists()
+
+
+def test_a_signature_rules_out_other_texts_and_the_text_has_the_last_word(project, find):
+    make_gene(project, "exact", "quiz")
+    make_gene(project, "alike", "qui uiz")
+    make_gene(project, "other", "harbour")
+    assert find("quiz") == ["exact"]
+    assert SearchSummary.objects.filter(may_hold("signature", ["quiz"])).count() == 2
+
+
+def test_a_search_counts_only_some_pages_ahead(project, viewer, find, monkeypatch):
+    for name, value in ((skills, "PER_PAGE"), (skills, "PAGES_AHEAD"), (search, "BATCH")):
+        monkeypatch.setattr(name, value, 2)
+    for name in ("a", "b", "c", "d", "e", "f", "z-quiz"):
+        make_gene(project, name, "quiz")
+    make_gene(project, "alike", "qui uiz")
+    assert "More than 6 skills" in viewer.get(LIST, {"q": "quiz"}).text
+    assert [find("quiz", page=n) for n in (1, 2, 3, 4)] == [["z-quiz", "a"], ["b", "c"], ["d", "e"], ["f"]]
+    assert "More than" not in viewer.get(LIST, {"q": "quiz", "page": 2}).text
