@@ -70,13 +70,9 @@ def _rows(gene: Gene, texts: list[tuple[GeneRevision, str]]) -> tuple[SearchText
     names = [gene.skill_slug, gene.name, *(revision.name for revision, _ in texts)]
     described = [*names, gene.description, *(revision.description for revision, _ in texts)]
     words = _words([*described, *(text for _, text in texts)])
-    return SearchText(gene_id=gene.pk, in_content=words), SearchSummary(
-        text_id=gene.pk,
-        project_id=gene.project_id,
-        signature=signature(words),
-        in_name=_words(names),
-        in_description=_words(described),
-    )
+    short = {"in_name": _words(names), "in_description": _words(described)}
+    summary = SearchSummary(text_id=gene.pk, project_id=gene.project_id, signature=signature(words), **short)
+    return SearchText(gene_id=gene.pk, in_content=words, **short), summary
 
 
 def _words(texts: Iterable[str]) -> str:

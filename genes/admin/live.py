@@ -26,6 +26,6 @@ class GeneAdmin(GeneTableAdmin):
 
 @admin.register(SearchText, SearchSummary, site=site)
 class SearchAdmin(GeneTableAdmin):
-    columns = ["pk"]
+    columns = ["in_name"]
     search_fields = ["pk__exact"]
     search_help_text = "A skill's slug."

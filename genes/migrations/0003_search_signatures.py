@@ -9,15 +9,6 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
-        migrations.RunSQL("DELETE FROM genes_searchtext", migrations.RunSQL.noop),
-        migrations.RemoveField(
-            model_name="searchtext",
-            name="in_description",
-        ),
-        migrations.RemoveField(
-            model_name="searchtext",
-            name="in_name",
-        ),
         migrations.CreateModel(
             name="SearchSummary",
             fields=[

@@ -23,6 +23,7 @@ from genes.actions.projects import ensure_project
 from genes.evidence.latest import latest_rows
 from genes.models import Event, Gene, GeneEvaluation, GeneRevision, GeneSelection, LatestResult, Origin
 from genes.waiting import refresh_waiting
+from skills.access import OPERATOR
 from skills.bulk import insert_rows, update_rows
 from skills.folders import MAIN_FILE, File, entry_for, git_blob_id
 from skills.models import Blob, Skill, Snapshot
@@ -136,6 +137,7 @@ class History:
     def evaluate(self, revision):
         passes = self.dice.randint(70, 99)
         fields = result(passes, eval_name="Nightly", direction="higher", passed=passes >= 80, submitted_by="ci")
+        fields["submitter_key"] = OPERATOR.key
         self.add(GeneEvaluation, gene_id=self.gene.pk, revision_id=revision.pk, **fields)
 
     def pointed_gene(self):

@@ -1,21 +1,13 @@
 """What wide.py times, on the database that this process is set to. Whatever a piece of work changes is undone."""
 
-import io
-import json
-import shutil
-import tempfile
-import time
-from contextlib import contextmanager, nullcontext, redirect_stdout
+from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
-from typing import NamedTuple
 
 import tests.benchmarks.standalone  # noqa: F401  # isort: skip
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.management import call_command
-from django.db import connection, transaction
+from django.db import connection, models
 from django.test import Client
 from django.test.client import ClientHandler
 from django.urls import reverse
@@ -23,26 +15,41 @@ from django.urls import reverse
 from config.schema import ensure_schema
 from genes.actions.index import refresh_index
 from genes.admin import site
-from genes.models import Gene, SearchText
+from genes.models import Event, Gene, GeneEvaluation, GeneRevision, Outcome, Run
 from genes.pages.skills import SORTS, STATES
+from skills.access import OPERATOR
+from skills.sql import run_sql
 from tests.access.table import PROJECT, SKILL, G, World, page, route
 from tests.access.test_access import ROWS, fill
 from tests.api_client import make_token
-from tests.benchmarks.large import History, generate, store
-from tests.factories import fresh, make_gene, make_live, revise, skill_md
-from tests.gitrepo import GitRepo
+from tests.benchmarks.large import WORDS, History, generate, store
+from tests.benchmarks.large_use import use
+from tests.benchmarks.wide_commands import commands
+from tests.benchmarks.wide_item import Item, undone
+from tests.evidence import SUITE, configure
+from tests.factories import fresh, make_gene, make_live, revise
 
 # The access table asks for each page once, and sends forms empty.
 QUERIES = [
     *(f"/?state={state}" for state in STATES if state),
     *(f"/?sort={sort}" for sort in SORTS if sort),
-    *(f"/?q={words}" for words in ("nowhere-at-all", "e", "浏", "s17", "use+abc")),
+    *(f"/?q={words}" for words in ("nowhere-at-all", "e", "浏", "s17", "use+abc", "qzx", WORDS[0], WORDS[-1])),
+    *(f"/?q=e&{query}" for query in ("sort=changed", "state=waiting", "page=5")),
     *("/?source=none", "/?owner=nobody", "/?page=200", "/review/?page=100", "/review/skills/s100/"),
     *(f"/activity/?{query}" for query in ("kind=rollback", "skill=s1", "by=nobody", "until=2001-01-01", "format=csv")),
-    *(f"/activity/live/?{query}" for query in ("page=100", "at=2001-01-01", "format=csv")),
+    *(f"/activity/live/?{query}" for query in ("after=s8", "at=2001-01-01", "format=csv")),
+    "/evolver/?page=100",
 ]
 VERDICT = {"seen": "{revision_id}:{selection_id}", "verdict": "select", "reason": "Read"}
+
+
+def trusting(world):
+    configure(world.gene, suite=SUITE, trusted=[OPERATOR.key], automatic=True)
+    return {}
+
+
 MORE_ROWS = [
+    route("GET", G + "/policy?automatic", "viewer", given=trusting),
     *(page("GET", PROJECT + query, "viewer") for query in QUERIES),
     page("POST", PROJECT + "/review/skills/{slug}/?selected", "reviewer", VERDICT),
     route("GET", "/metrics?scraped", "agent", given=lambda world: {"token": settings.METRICS_TOKEN}),
@@ -53,33 +60,25 @@ UNPAGED = ("/context", "/bundle", "index.json", "format=csv")
 HANDLER = ClientHandler(enforce_csrf_checks=False)
 
 
-class Item(NamedTuple):
-    label: str
-    # A context manager that yields the work to time. The work returns a status.
-    prepare: object
-    paged: bool = True
-
-
 def build(skills):
     """The generated skills, one with a long history, the one that the access table expects, and a superuser."""
     ensure_schema()
-    if User.objects.exists():
-        return
-    project = generate(skills)
     depth = max(120, skills // 5)
-    store([History(project, "long", skills * 2, depth, depth * 5 // 2)])
-    gene = make_gene(project)
-    make_live(revise(gene, "Second."))
-    revise(gene, "Third.")
-    refresh_index(project.pk)
-    User.objects.create_superuser("admin")
-
-
-@contextmanager
-def undone():
-    with transaction.atomic():
-        yield
-        transaction.set_rollback(True)
+    if not User.objects.exists():
+        project = generate(skills)
+        store([History(project, "long", skills * 2, depth, depth * 5 // 2)])
+        gene = make_gene(project)
+        make_live(revise(gene, "Second."))
+        revise(gene, "Third.")
+        User.objects.create_superuser("admin")
+    if not Run.objects.exists():
+        use(Gene.objects.filter(skill_slug__startswith="s"))
+        use(Gene.objects.filter(skill_slug="long"), outcomes=depth * 10, experiments=depth // 4, runs=depth // 2)
+    if outdated := Gene.objects.filter(in_search=False).first():
+        refresh_index(outdated.project_id)
+        if connection.vendor == "postgresql":
+            # As autovacuum would in a while.
+            run_sql("VACUUM ANALYZE")
 
 
 def send(client, method, address, body=None, **options):
@@ -129,95 +128,50 @@ def requests():
 def admin_page(model, query):
     with undone():
         address = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
-        names = {"project": Gene.objects.get(skill_slug="s0").project_id}
+        gene = Gene.objects.get(skill_slug="long")
+        names = {"project": gene.project_id, "gene": gene.pk}
         if "{row}" in query:
             names["row"] = model._default_manager.values_list("pk", flat=True).first()
         yield partial(send, signed_in(), "GET", address + query.format_map(names))
 
 
+def admin_filters(model, admin):
+    fields = {field.name: field for field in model._meta.fields}
+    yield from ["gene={gene}"] if "gene" in fields else []
+    for name in admin.list_filter:
+        if isinstance(name, type):
+            yield f"{name.parameter_name}=yes"
+        elif isinstance(name, tuple):
+            yield f"{name[0]}__isempty=0"
+        elif name.endswith("project"):
+            yield f"{name}__project_uuid__exact={{project}}"
+        elif isinstance(fields[name], models.DateField):
+            yield f"{name}__lt=2001-01-01T00:00Z"
+        else:
+            yield f"{name}__exact={fields[name].choices[-1][0] if fields[name].choices else 0}"
+
+
 def admin_pages():
     for model, admin in site._registry.items():
-        queries = ["", "?q=nowhere", "?q=s17", "?o=2", *(["{row}/change/"] if model._default_manager.exists() else [])]
-        queries += [
-            f"?{name}__project_uuid__exact={{project}}" for name in admin.list_filter if str(name).endswith("project")
-        ]
-        queries += [f"?{name}__lt=2001-01-01T00:00Z" for name in admin.list_filter if str(name).endswith("_at")]
-        for query in queries:
+        queries = ["", "?q=nowhere", "?q=s17", "?q=e", "?o=2", f"?o=-{len(admin.list_display) - 1}"]
+        queries += ["{row}/change/"] if model._default_manager.exists() else []
+        for query in [*queries, *(f"?{each}" for each in admin_filters(model, admin))]:
             yield Item(f"admin {model._meta.model_name} {query}", partial(admin_page, model, query))
-
-
-def run(*arguments):
-    with redirect_stdout(io.StringIO()):
-        call_command(*map(str, arguments), stderr=io.StringIO())
-    return "ok"
-
-
-@contextmanager
-def command(*arguments, before=(), within=undone):
-    """{folder} is an empty folder but for `repo`, with 50 skills, and `rows.json`, with as many as the project."""
-    folder = Path(tempfile.mkdtemp(dir=settings.DATA_DIR))
-    GitRepo(folder / "repo").commit({f"git-{n}/SKILL.md": skill_md(name=f"git-{n}") for n in range(50)})
-    texts = (skill_md(f"Step {n}. " * 400, f"row-{n}") for n in range(Gene.objects.count()))
-    (folder / "rows.json").write_text(json.dumps([{"slug": f"row-{n}", "content": t} for n, t in enumerate(texts)]))
-    with within():
-        if before:
-            run(*fill(list(before), {"folder": folder}))
-        yield partial(run, *fill(list(arguments), {"folder": folder}))
-    shutil.rmtree(folder)
+    for model in (GeneRevision, GeneEvaluation, Event, Outcome):
+        query = "?q=nowhere&every_row=1"
+        yield Item(f"admin {model._meta.model_name} {query}", partial(admin_page, model, query), paged=False)
 
 
 @contextmanager
 def first_search():
     with request(page("GET", PROJECT + "/?q=first", "viewer"), "s0") as work:
-        SearchText.objects.all().delete()
+        for table in ("genes_searchsummary", "genes_searchtext"):
+            run_sql(f"DELETE FROM {table}")
         Gene.objects.update(in_search=False)
         yield work
 
 
-def commands():
-    sync, export = ("sync_skills", "{folder}/repo"), ("export_skills", "{folder}/out")
-    yield Item("command create_token", partial(command, "create_token", "ci", "--role", "agent"))
-    yield Item("command create_user", partial(command, "create_user", "ada", "--role", "viewer"))
-    yield Item("command sync_skills, 50 new skills", partial(command, *sync))
-    yield Item("command sync_skills, unchanged", partial(command, *sync, before=sync))
-    yield Item("command migrate_skills, nothing to do", partial(command, "migrate_skills"), paged=False)
-    yield Item("command migrate_skills", partial(command, "migrate_skills", "{folder}/rows.json"), paged=False)
-    yield Item("command export_skills", partial(command, *export), paged=False)
-    yield Item("command export_skills, unchanged", partial(command, *export, before=export), paged=False)
-    yield Item("command verify", partial(command, "verify", within=nullcontext), paged=False)
-    if connection.vendor == "sqlite":
-        yield Item("command backup", partial(command, "backup", "{folder}/copy", within=nullcontext), paged=False)
-    yield Item("first search, with no index", first_search, paged=False)
-
-
 def items():
     settings.METRICS_TOKEN = "wide"
-    return {item.label: item for item in [*requests(), *admin_pages(), *commands()]}
-
-
-def cpu_seconds():
-    """This process's, and that of its PostgreSQL backend if Linux runs it on this machine."""
-    seconds = time.process_time()
-    if connection.vendor == "postgresql" and connection.settings_dict["HOST"] in ("", "localhost", "127.0.0.1"):
-        backend = Path(f"/proc/{connection.connection.info.backend_pid}/schedstat")
-        seconds += int(backend.read_text().split()[0]) / 1e9 if backend.exists() else 0
-    return seconds
-
-
-def measure(item, repeats, patience=1.0):
-    """The status, and each run's (wall, CPU) seconds. A read is repeated on one state, so that it meets warm caches."""
-    runs, began = [], time.perf_counter()
-    reads = item.label.startswith(("GET", "admin"))
-
-    def wanted():
-        return len(runs) < repeats and (len(runs) < 1 + reads or time.perf_counter() - began < patience)
-
-    while wanted():
-        with item.prepare() as work:
-            while True:
-                cpu, wall = cpu_seconds(), time.perf_counter()
-                status = work()
-                runs.append((time.perf_counter() - wall, cpu_seconds() - cpu))
-                if not (reads and wanted()):
-                    break
-    return status, runs
+    unindexed = Item("first search, with no index", first_search, paged=False)
+    return {item.label: item for item in [*requests(), *admin_pages(), *commands(), unindexed]}
