@@ -65,7 +65,8 @@ def tally(samples: Sequence[Sample]) -> dict[str, Any]:
         "sample_count": len(samples),
         "failure_count": len(failed),
         "latency_ms_avg": fmean(latencies) if latencies else None,
-        "cost": sum(costs) if costs else None,
+        # Policies divide this by all the samples, so one whose cost is not known must not count as free.
+        "cost": sum(costs) * (len(samples) / len(costs)) if costs else None,
         "result_summary": f"{len(samples) - len(failed):,} of {len(samples):,} passed.",
         "result_json": details,
     }

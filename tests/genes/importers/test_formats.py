@@ -192,3 +192,7 @@ def test_a_large_file_counts_every_case_and_keeps_the_failures():
 def test_a_damaged_file_is_read_or_refused(text, at, length, patch):
     with suppress(Invalid):
         assert all(isinstance(each["score"], float) for each in read(text[:at] + patch + text[at + length :]))
+
+
+def test_a_case_with_no_cost_does_not_count_as_free():
+    assert read("case,passed,cost\na,pass,0.5\nb,pass,\nc,pass,1.5\n")[0]["cost"] == 3
