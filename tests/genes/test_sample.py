@@ -1,8 +1,11 @@
 import subprocess
+from datetime import timedelta
+
+from django.utils import timezone
 
 from genes.actions.projects import ensure_project
 from genes.evidence.cases import failure_classes, read_cases
-from genes.models import Event, GeneEvaluation, GeneRevision
+from genes.models import Event, GeneEvaluation, GeneRevision, Outcome
 from genes.results import result_of
 from genes.sample.history import create_sample
 from skills.store import read_folder
@@ -33,6 +36,20 @@ def test_the_sample_has_an_experiment_with_a_sound_winner(db):
     result = result_of(create_sample().genes.get(skill_slug="incident-update").experiment)
 
     assert (result.winner.version, result.samples, result.verdict.split_is_off) == (3, 400, False)
+
+
+def test_the_sample_happened_over_past_days_in_the_order_told(db):
+    project = create_sample()
+
+    experiment = project.genes.get(skill_slug="incident-update").experiment
+    for moments in (
+        list(project.events.order_by("pk").values_list("at", flat=True)),
+        list(GeneRevision.objects.order_by("pk").values_list("created_at", flat=True)),
+        list(project.genes.order_by("pk").values_list("updated_at", flat=True)),
+        [experiment.started_at, Outcome.objects.latest("reported_at").reported_at],
+    ):
+        assert moments == sorted(moments)
+        assert moments[0] + timedelta(days=1) < moments[-1] < timezone.now() - timedelta(hours=1)
 
 
 def test_nothing_in_the_sample_passes_for_real(db):
