@@ -34,7 +34,6 @@ from genes.models import (
 )
 from genes.sync.purged import PURGED
 from skills.access import Actor
-from skills.bulk import insert_rows
 from skills.errors import Conflict, Invalid
 from skills.models import Arm, PurgedCommit, Repository, Skill
 from skills.scrub import rewrite_files
@@ -120,7 +119,7 @@ def _gene_of(cell: Cell) -> str | None:
 def _erase(cells: list[Cell], secret: str) -> None:
     worded = [cell.pk for cell in cells if (cell.model, cell.column) == (GeneRevision, "mutation_reason")]
     commits = GeneRevision.objects.filter(pk__in=worded).exclude(commit_sha="").values_list("commit_sha", flat=True)
-    insert_rows([PurgedCommit(sha=sha) for sha in set(commits)], ignore_conflicts=True)
+    PurgedCommit.objects.bulk_create([PurgedCommit(sha=sha) for sha in set(commits)], ignore_conflicts=True)
     _require_none_went_live(cell.pk for cell in cells if cell.model is GeneRevision and cell.column in LIVE_COLUMNS)
     with rewriting(*PROSE):
         for model, pk, column in cells:

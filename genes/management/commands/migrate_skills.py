@@ -15,6 +15,7 @@ from skills.access import OPERATOR
 from skills.commands import SkillgeneCommand, add_project_option
 from skills.errors import Invalid
 from skills.models import Skill
+from skills.text import counted
 from skills.turns import Turns
 
 
@@ -39,7 +40,7 @@ class Command(SkillgeneCommand):
             self.stderr.write(f"Columns that are not loaded: {', '.join(map(repr, export.other_columns))}.")
         verb = "Would migrate" if options["dry_run"] else "Migrated"
         for project, count in Counter(skill.project for skill in [*found, *loaded]).items():
-            self.stdout.write(f"{verb} {count:,} skill{pluralize(count)} into project {project.slug}.")
+            self.stdout.write(f"{verb} {counted(count, 'skill')} into project {project.slug}.")
             if not options["dry_run"]:
                 index_if_many(project.pk, count)
         if before := len(export.rows) - len(loaded):

@@ -5,13 +5,13 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 from django.db import connection
-from django.template.defaultfilters import pluralize
 
 from genes.actions.purge import revisions_of, snapshots_holding
 from genes.actions.purge_secret import find_secret, purge_secret
 from genes.leaks import Cell
 from skills.access import OPERATOR
 from skills.commands import SkillgeneCommand
+from skills.text import counted
 
 
 class Command(SkillgeneCommand):
@@ -43,4 +43,4 @@ class Command(SkillgeneCommand):
 
 def _places(cells: list[Cell]) -> str:
     counts = Counter(f"{cell.model.__name__}.{cell.column}" for cell in cells)
-    return ", ".join(f"{place} ({count:,} row{pluralize(count)})" for place, count in counts.items())
+    return ", ".join(f"{place} ({counted(count, 'row')})" for place, count in counts.items())

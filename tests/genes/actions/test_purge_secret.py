@@ -144,6 +144,22 @@ def test_a_secret_goes_from_every_file_and_text(gene, leak, purge, settings):
     assert purge() == "The secret is in no file and no text.\n"
 
 
+def test_a_page_that_showed_it_stops_showing_it(gene, purge, client_as):
+    score(revise(gene, "Next."), 50, result_json={"cases": [{"name": "Env", "passed": False, "message": SECRET}]})
+    client, url = client_as("viewer"), "/p/default/skills/tide-table/evolution/?from=1&to=2"
+    assert SECRET in client.get(url).text
+    purge()
+    assert SECRET not in (page := client.get(url).text) and "(purged)" in page
+
+
+def test_every_page_of_a_purged_revision_opens(leak, client_as):
+    purge_file(leak)
+    client, skill = client_as("reviewer"), "/p/default/skills/tide-table/"
+    for url in ("/p/default/activity/", skill, f"{skill}evolution/?from=1&to=2", f"{skill}evolution/?from=2&to=3"):
+        response = client.get(url)
+        assert (response.status_code, SECRET in response.text) == (200, False), url
+
+
 def test_no_sync_brings_it_back(purge, tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     repo, server = GitRepo(tmp_path / "repo"), GitServer(tmp_path)
