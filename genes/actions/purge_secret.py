@@ -28,6 +28,7 @@ from genes.models import (
     GeneRevision,
     GeneSelection,
     Run,
+    SearchSummary,
     SearchText,
     WebhookDelivery,
     Withdrawal,
@@ -62,7 +63,8 @@ PROSE: dict[type[models.Model], Prose] = {
     DBTaskResult: Prose("", ("traceback",)),
 }
 # These also hold shortened or case-folded copies, so their rows go.
-DISPOSABLE = (Run, WebhookDelivery, SearchText)
+SEARCH_INDEX = (SearchText, SearchSummary)
+DISPOSABLE = (Run, WebhookDelivery, *SEARCH_INDEX)
 LIVE_COLUMNS = ("name", "description", "metadata", "content")
 
 
@@ -112,6 +114,8 @@ def purge_secret(*, secret: str, reason: str, actor: Actor) -> Found:
 
 
 def _gene_of(cell: Cell) -> str | None:
+    if cell.model in SEARCH_INDEX:
+        return str(cell.pk)
     way = PROSE[cell.model].gene if cell.model in PROSE else ""
     return cell.model._base_manager.filter(pk=cell.pk).values_list(way, flat=True).first() if way else None
 
