@@ -1,6 +1,4 @@
-import sys
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -12,8 +10,7 @@ from genes.actions.migrate import give_genes, read_content, skills_without_genes
 from genes.legacy import Export, read_export
 from genes.tasks.search import index_if_many
 from skills.access import OPERATOR
-from skills.commands import SkillgeneCommand, add_project_option
-from skills.errors import Invalid
+from skills.commands import SkillgeneCommand, add_project_option, read_input
 from skills.models import Skill
 from skills.text import counted
 from skills.turns import Turns
@@ -28,7 +25,7 @@ class Command(SkillgeneCommand):
         parser.add_argument("--dry-run", action="store_true", help="check everything and change nothing")
 
     def run(self, **options: Any) -> None:
-        export = read_export(_read(options["file"])) if options["file"] is not None else Export([], [])
+        export = read_export(read_input(options["file"])) if options["file"] is not None else Export([], [])
         reading = tqdm(export.rows, "Reading", unit=" rows", disable=None, leave=False)
         contents = [read_content(row.values["slug"], row.values["content"]) for row in reading]
         given = {"rows": export.rows, "contents": contents, "project_slug": options["project"], "actor": OPERATOR}
@@ -57,10 +54,3 @@ def _store(given: dict[str, Any], count: int) -> tuple[list[Skill], list[Skill]]
             loaded += batch
             storing.update(len(batch))
     return found, loaded
-
-
-def _read(name: str) -> bytes:
-    try:
-        return sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
-    except OSError as error:
-        raise Invalid(f"Cannot read {name}: {error.strerror}.") from error
