@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, Value
 
 from genes.models import Event, Gene, GeneSelection
 from genes.models.order import Alphabetical
@@ -22,11 +22,8 @@ class Standing(NamedTuple):
 
 def selected_by(project: Project, moment: datetime, after: Gene | None = None) -> "QuerySet[Gene, str]":
     """The ids of the genes that had a selection, in the order of their slugs."""
-    # A subquery, which PostgreSQL cannot turn into a join that reads every selection.
-    earlier = GeneSelection.objects.filter(gene=OuterRef("pk"), selected_at__lte=moment).values("gene")[:1]
-    genes = project.genes.alias(place=Alphabetical("skill_slug"), earlier=Subquery(earlier)).filter(
-        earlier__isnull=False
-    )
+    earlier = GeneSelection.objects.filter(gene=OuterRef("pk"), selected_at__lte=moment)
+    genes = project.genes.filter(Exists(earlier)).alias(place=Alphabetical("skill_slug"))
     if after:
         start = Alphabetical(Value(after.skill_slug))
         genes = genes.filter(Q(place__gt=start) | Q(pk__gt=after.pk), place__gte=start)

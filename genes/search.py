@@ -1,20 +1,20 @@
 """Finding skills: each word of a query must occur somewhere, as plain text and in any case."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 from uuid import UUID
 
 import regex
-from django.db.models import Case, Q, QuerySet, When
+from django.db.models import QuerySet
 
 from genes.actions.index import fold, searched_texts
-from genes.models import Gene, SearchSummary, SearchText
-from genes.signatures import may_hold
+from genes.models import Gene, SearchText, SheetPart
+from genes.signatures import KEYS, SECTIONS, part_of, passing
 
 BEFORE, AFTER = 50, 130
 BATCH = 400
-# Where all of a query's words are, best first.
-NAME, DESCRIPTION, PERHAPS_TEXT = range(3)
 
 
 class Excerpt(NamedTuple):
@@ -29,26 +29,31 @@ def search_terms(query: str) -> list[str]:
 
 
 def matches(project_id: UUID, terms: Sequence[str], ids: "QuerySet[Gene, str]", *, best_first: bool) -> Iterator[str]:
-    """Those of the gene `ids` that hold every term, in their order. Texts are read only as far as this is."""
-    rank = Case(
-        When(_holds("in_name", terms), then=NAME),
-        When(_holds("in_description", terms), then=DESCRIPTION),
-        default=PERHAPS_TEXT,
-    )
-    ranks = dict(SearchSummary.objects.filter(may_hold("signature", terms), project=project_id).values_list("pk", rank))
-    likely = list(ids.filter(pk__in=ranks)) if len(ranks) <= BATCH else [pk for pk in ids if pk in ranks]
-    if best_first:
-        likely.sort(key=ranks.__getitem__)
-    for start in range(0, len(likely), BATCH):
-        batch = likely[start : start + BATCH]
-        unsure = {pk for pk in batch if ranks[pk] == PERHAPS_TEXT}
-        texts = SearchText.objects.filter(_holds("in_content", terms), pk__in=unsure)
-        mistaken = unsure - set(texts.values_list("pk", flat=True))
-        yield from (pk for pk in batch if pk not in mistaken)
+    """Those of the gene `ids` that hold every term, in their order. Texts are read only as far as this is.
+
+    With `best_first`, matches in the name come before those in the description, and those before the rest.
+    """
+    likely = _likely(project_id, terms, list(SECTIONS) if best_first else ["in_content"])
+    anywhere = likely["in_content"]
+    ordered = list(ids.filter(pk__in=anywhere) if len(anywhere) <= BATCH else ids)
+    for column, candidates in likely.items():
+        holding = SearchText.objects.filter(*((f"{column}__contains", term) for term in terms))
+        unread = (pk for pk in ordered if pk in candidates and pk in anywhere)
+        while batch := list(islice(unread, BATCH)):
+            found = set(holding.filter(pk__in=batch).values_list("pk", flat=True))
+            anywhere -= found
+            yield from (pk for pk in batch if pk in found)
 
 
-def _holds(column: str, terms: Sequence[str]) -> Q:
-    return Q(*((f"{column}__contains", term) for term in terms))
+def _likely(project_id: UUID, terms: Sequence[str], columns: list[str]) -> dict[str, set[str]]:
+    """By column: every gene that has the terms there, and a few that do not."""
+    tests = {column: SECTIONS[column].tests(terms) for column in columns}
+    parts = {KEYS, *(part_of(bit) for bits in tests.values() for bit in bits)}
+    sheets: dict[int, dict[int, bytes]] = defaultdict(dict)
+    rows = SheetPart.objects.filter(project=project_id, part__in=parts)
+    for sheet, part, data in rows.values_list("sheet", "part", "data"):
+        sheets[sheet][part] = data
+    return {column: {pk for sheet in sheets.values() for pk in passing(sheet, tests[column])} for column in columns}
 
 
 def excerpts(genes: Sequence[Gene], terms: Sequence[str]) -> dict[str, Excerpt]:

@@ -1,21 +1,46 @@
-"""A text index that needs nothing of the database: a Bloom filter of a text's runs of one to three bytes.
+"""Finding text without reading it, the same way on any database.
 
-A text can hold a word only if its signature has each of the word's bits, so a search reads few texts but those that
-match. The layout is stored: to change it, a migration must have every skill indexed again.
+A signature is a Bloom filter of a text's runs of one to three bytes: a text can hold a word only if its signature has
+each of the word's bits. A sheet holds many signatures, place by place, so a search reads only the places that it tests.
+Sheets are stored: to change anything here, a migration must have every skill indexed again.
 """
 
-from collections.abc import Iterable
-from itertools import pairwise
-from typing import Any
+from collections.abc import Iterable, Mapping
+from itertools import compress, pairwise
+from typing import NamedTuple
 
-from django.db.models import BooleanField, Func, Q
+# A sheet is stored in parts of this many places. Its part KEYS says whose signatures it holds.
+PLACES, KEYS = 16, 0
+# More would hardly rule out another text.
+MOST_TESTS = 12
 
-# Three rows fit a page of SQLite, and PostgreSQL keeps a row of this size in one piece.
-BYTES = 1100
-# Each byte has a bit of its own. Longer runs share this many, a prime.
-SHARED_BITS = 8543
-# Each test is made on every skill that passed those before it, and more of them would hardly rule out another.
-MOST_TESTS = 8
+
+class Section(NamedTuple):
+    """The bytes of a signature that stand for one text."""
+
+    start: int
+    size: int
+    # Each byte of text has a bit of its own. Longer runs share this many, a prime.
+    shared: int
+
+    def bits(self, runs: Iterable[int]) -> list[int]:
+        first, shared = self.start * 8, self.shared
+        return [first + (run if run < 256 else 256 + run % shared) for run in runs]
+
+    def tests(self, words: Iterable[str]) -> list[int]:
+        """Bits that are set for every text with all of these words."""
+        return self.bits(sorted({run for word in words for run in _runs(word)}, reverse=True)[:MOST_TESTS])
+
+
+# By SearchText's column, best match first. An ordinary skill sets about a tenth of each.
+SECTIONS = {
+    "in_name": Section(0, 128, 761),
+    "in_description": Section(128, 512, 3833),
+    "in_content": Section(640, 3456, 27367),
+}
+BYTES = sum(section.size for section in SECTIONS.values())
+
+Sheet = Mapping[int, bytes]
 
 
 def _runs(text: str) -> set[int]:
@@ -24,30 +49,37 @@ def _runs(text: str) -> set[int]:
     return {pair << 8 | third for pair, third in zip(pairs, data[2:], strict=False)}.union(pairs, data)
 
 
-def _bits(runs: Iterable[int]) -> list[int]:
-    return [run if run < 256 else 256 + run % SHARED_BITS for run in runs]
-
-
-def signature(text: str) -> bytes:
+def signature(texts: Mapping[str, str]) -> bytes:
     bits = bytearray(BYTES)
-    for bit in _bits(_runs(text)):
-        bits[bit >> 3] |= 1 << (bit & 7)
+    for column, section in SECTIONS.items():
+        for bit in section.bits(_runs(texts[column])):
+            bits[bit >> 3] |= 1 << (bit & 7)
     return bytes(bits)
 
 
-def may_hold(field: str, words: Iterable[str]) -> Q:
-    """True for every signature whose text holds all the words, and for a few others."""
-    longest_first = sorted({run for word in words for run in _runs(word)}, reverse=True)
-    return Q(*(_HasBit(field, bit=bit) for bit in _bits(longest_first[:MOST_TESTS])))
+def to_sheet(signatures: Mapping[str, bytes]) -> Sheet:
+    joined = b"".join(signatures.values())
+    places = [joined[place::BYTES] for place in range(BYTES)]
+    parts = [b"".join(places[start : start + PLACES]) for start in range(0, BYTES, PLACES)]
+    return dict(enumerate([" ".join(signatures).encode(), *parts]))
 
 
-class _HasBit(Func):
-    output_field = BooleanField()
-    template = "GET_BIT(%(expressions)s, %(bit)d) = 1"
+def from_sheet(sheet: Sheet) -> dict[str, bytes]:
+    keys = sheet.get(KEYS, b"").decode().split()
+    joined = b"".join(sheet[part] for part in range(1, len(sheet)))
+    return {key: joined[number :: len(keys)] for number, key in enumerate(keys)}
 
-    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
-        """SQLite cannot take a byte as a number, so it is looked for among those that have the bit."""
-        place, bit = divmod(self.extra["bit"], 8)
-        having = bytes(byte for byte in range(256) if byte >> bit & 1).hex()
-        template = f"INSTR(X'{having}', SUBSTR(%(expressions)s, {place + 1}, 1)) > 0"
-        return self.as_sql(compiler, connection, template=template, **extra)
+
+def part_of(bit: int) -> int:
+    return 1 + bit // 8 // PLACES
+
+
+def passing(sheet: Sheet, bits: Iterable[int]) -> Iterable[str]:
+    """The keys whose signatures have all these bits. Only their parts of the sheet are needed, and KEYS."""
+    keys = sheet[KEYS].decode().split()
+    # One byte for each key, all tested at once.
+    passed = int.from_bytes(b"\1" * len(keys))
+    for bit in bits:
+        start = bit // 8 % PLACES * len(keys)
+        passed &= int.from_bytes(sheet[part_of(bit)][start : start + len(keys)]) >> bit % 8
+    return compress(keys, passed.to_bytes(len(keys)))

@@ -1,19 +1,22 @@
 """Keeps the searchable words up to date. A search does this, so that selection and sync pay nothing for it."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
 from uuid import UUID
 
 from django.db.models import Q
 
-from genes.models import Gene, GeneRevision, SearchSummary, SearchText
-from genes.signatures import signature
+from genes.models import Gene, GeneRevision, SearchText, SheetPart
+from genes.signatures import from_sheet, signature, to_sheet
 from skills.bulk import insert_rows
-from skills.models import Blob
+from skills.models import Blob, Project
 from skills.store import read_blobs
 from skills.turns import Turns
 
 BATCH = 200
+# A change to one skill rewrites one of its project's sheets.
+SHEETS = 16
 
 
 def fold(text: str) -> str:
@@ -39,19 +42,20 @@ def searched_texts(genes: Sequence[Gene]) -> dict[str, list[tuple[GeneRevision, 
 
 
 def refresh_index(project_id: UUID) -> None:
-    gene_ids = sorted(Gene.objects.filter(project=project_id, in_search=False).values_list("pk", flat=True))
+    gene_ids = sorted(Gene.objects.filter(project=project_id, in_search=False).values_list("pk", flat=True), key=_sheet)
     turns = Turns()
     for start in range(0, len(gene_ids), BATCH):
-        _refresh(gene_ids[start : start + BATCH], turns)
+        _refresh(project_id, gene_ids[start : start + BATCH], turns)
 
 
-def _refresh(gene_ids: list[str], turns: Turns) -> None:
+def _refresh(project_id: UUID, gene_ids: list[str], turns: Turns) -> None:
     """The slow part holds no lock, so reviewers can write meanwhile."""
     genes, purged = Gene.objects.filter(pk__in=gene_ids), Blob.objects.filter(data__isnull=True)
     purges = purged.count()
     read = list(genes)
     texts = searched_texts(read)
-    rows = {gene.pk: _rows(gene, texts[gene.pk]) for gene in read}
+    words = {gene.pk: _columns(gene, texts[gene.pk]) for gene in read}
+    signatures = {pk: signature(columns) for pk, columns in words.items()}
     with turns.atomic():
         now = set(genes.order_by("pk").select_for_update(no_key=True).values_list("pk", "updated_at"))
         # Words that a purge has just erased must not be written back.
@@ -59,20 +63,33 @@ def _refresh(gene_ids: list[str], turns: Turns) -> None:
             # A gene that changed meanwhile is left to the next search, which may already have read it.
             unchanged = [gene.pk for gene in read if (gene.pk, gene.updated_at) in now]
             SearchText.objects.filter(gene__in=unchanged).delete()
-            for table in zip(*(rows[pk] for pk in unchanged), strict=True):
-                insert_rows(table)
+            insert_rows([SearchText(gene_id=pk, **words[pk]) for pk in unchanged])
+            _sign(project_id, {pk: signatures[pk] for pk in unchanged})
             Gene.objects.filter(pk__in=unchanged).update(in_search=True)
             return
-    _refresh(gene_ids, turns)
+    _refresh(project_id, gene_ids, turns)
 
 
-def _rows(gene: Gene, texts: list[tuple[GeneRevision, str]]) -> tuple[SearchText, SearchSummary]:
+def _sheet(gene_id: str) -> int:
+    return zlib.crc32(gene_id.encode()) % SHEETS
+
+
+def _sign(project_id: UUID, signatures: Mapping[str, bytes]) -> None:
+    # Other genes share these sheets.
+    Project.objects.select_for_update(no_key=True).only("pk").get(pk=project_id)
+    for number in set(map(_sheet, signatures)):
+        stored = SheetPart.objects.filter(project=project_id, sheet=number)
+        changed = {pk: bits for pk, bits in signatures.items() if _sheet(pk) == number}
+        sheet = to_sheet(from_sheet(dict(stored.values_list("part", "data"))) | changed)
+        stored.delete()
+        insert_rows([SheetPart(project_id=project_id, sheet=number, part=part, data=sheet[part]) for part in sheet])
+
+
+def _columns(gene: Gene, texts: list[tuple[GeneRevision, str]]) -> dict[str, str]:
     names = [gene.skill_slug, gene.name, *(revision.name for revision, _ in texts)]
     described = [*names, gene.description, *(revision.description for revision, _ in texts)]
-    words = _words([*described, *(text for _, text in texts)])
-    short = {"in_name": _words(names), "in_description": _words(described)}
-    summary = SearchSummary(text_id=gene.pk, project_id=gene.project_id, signature=signature(words), **short)
-    return SearchText(gene_id=gene.pk, in_content=words, **short), summary
+    whole = [*described, *(text for _, text in texts)]
+    return {"in_name": _words(names), "in_description": _words(described), "in_content": _words(whole)}
 
 
 def _words(texts: Iterable[str]) -> str:

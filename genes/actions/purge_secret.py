@@ -28,7 +28,6 @@ from genes.models import (
     GeneRevision,
     GeneSelection,
     Run,
-    SearchSummary,
     SearchText,
     WebhookDelivery,
     Withdrawal,
@@ -63,8 +62,7 @@ PROSE: dict[type[models.Model], Prose] = {
     DBTaskResult: Prose("", ("traceback",)),
 }
 # These also hold shortened or case-folded copies, so their rows go.
-SEARCH_INDEX = (SearchText, SearchSummary)
-DISPOSABLE = (Run, WebhookDelivery, *SEARCH_INDEX)
+DISPOSABLE = (Run, WebhookDelivery, SearchText)
 LIVE_COLUMNS = ("name", "description", "metadata", "content")
 
 
@@ -114,7 +112,7 @@ def purge_secret(*, secret: str, reason: str, actor: Actor) -> Found:
 
 
 def _gene_of(cell: Cell) -> str | None:
-    if cell.model in SEARCH_INDEX:
+    if cell.model is SearchText:
         return str(cell.pk)
     way = PROSE[cell.model].gene if cell.model in PROSE else ""
     return cell.model._base_manager.filter(pk=cell.pk).values_list(way, flat=True).first() if way else None

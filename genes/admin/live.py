@@ -2,7 +2,7 @@ from django.contrib import admin
 
 from genes.admin.actions import ON_SKILLS
 from genes.admin.base import GeneTableAdmin
-from genes.models import Gene, SearchSummary, SearchText
+from genes.models import Gene, SearchText
 from skills.admin import site
 from skills.models import Skill
 
@@ -24,8 +24,8 @@ class GeneAdmin(GeneTableAdmin):
     actions = ON_SKILLS
 
 
-@admin.register(SearchText, SearchSummary, site=site)
-class SearchAdmin(GeneTableAdmin):
+@admin.register(SearchText, site=site)
+class SearchTextAdmin(GeneTableAdmin):
     columns = ["in_name"]
     search_fields = ["pk__exact"]
     search_help_text = "A skill's slug."

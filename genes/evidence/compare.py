@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from genes.evidence.metrics import HIGHER, METRICS, Metric
+from genes.evidence.metrics import HIGHER, METRICS, Kind, Metric
 from genes.evidence.standings import Standing
 from genes.evidence.statistics import Rate, Verdict, compare_rates, difference
 
@@ -21,6 +21,7 @@ class Row(NamedTuple):
     new: str
     old: str
     verdict: str
+    change: str = ""
 
     @property
     def tone(self) -> str:
@@ -40,10 +41,24 @@ def compare(new: Standing, old: Standing, primary: str) -> list[Row]:
         if name != metric.name:
             rows.append((label, METRICS[name], read(new, metric.name), read(old, metric.name)))
     return [
-        Row(label, metric.show(ours[0]), metric.show(theirs[0]) if theirs else "", verdict(metric, ours, theirs))
+        Row(
+            label,
+            metric.show(ours[0]),
+            metric.show(theirs[0]) if theirs else "",
+            verdict(metric, ours, theirs),
+            _change(metric, ours, theirs),
+        )
         for label, metric, ours, theirs in rows
         if ours
     ]
+
+
+def _change(metric: Metric, new: Figure, old: Figure | None) -> str:
+    """Costs come in the submitter's own unit, so their relative change says more than the figures do."""
+    if metric.kind != Kind.AMOUNT or not old or not old[0]:
+        return ""
+    share = new[0] / old[0] - 1
+    return f"{share:+,.0%}".replace("-", "\N{MINUS SIGN}") if 0.005 < abs(share) < 1000 else ""
 
 
 def _score(standing: Standing, name: str) -> Figure | None:

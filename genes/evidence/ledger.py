@@ -8,7 +8,7 @@ from genes.evidence.policies import Recommendation, recommend
 from genes.evidence.rules import Rules, Suite, load_rules
 from genes.evidence.standings import Entry, Result, Standing, Tally
 from genes.models import Gene
-from skills.bulk import marks, run_sql
+from skills.sql import marks, run_sql
 
 # Plain rows: building model instances would take ten times as long as the query.
 _COLUMNS = ", ".join(f"result.{name}" for name in Result._fields[:-2])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from skills.bulk import marks, run_sql
+from skills.sql import marks, run_sql
 
 
 class Suite(NamedTuple):

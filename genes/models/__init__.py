@@ -5,7 +5,7 @@ from genes.models.experiment import GeneExperiment, GeneVariant
 from genes.models.gene import Gene
 from genes.models.outcome import Outcome, Usage
 from genes.models.revision import GeneEdge, GeneRevision, Origin, Retirement
-from genes.models.search import SearchSummary, SearchText
+from genes.models.search import SearchText, SheetPart
 from genes.models.selection import GeneSelection
 from genes.models.webhook import Webhook, WebhookDelivery
 
@@ -24,8 +24,8 @@ __all__ = [
     "Outcome",
     "Retirement",
     "Run",
-    "SearchSummary",
     "SearchText",
+    "SheetPart",
     "Usage",
     "Webhook",
     "WebhookDelivery",

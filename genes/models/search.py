@@ -17,17 +17,16 @@ class SearchText(models.Model):
         return self.gene_id
 
 
-class SearchSummary(models.Model):
-    """The little that a search reads of every skill: an index of SearchText, in rows too long for a database's own."""
+class SheetPart(models.Model):
+    """A part of the index of a project's SearchText, as genes.signatures lays it out."""
 
-    text = models.OneToOneField(SearchText, models.CASCADE, primary_key=True, related_name="summary")
-    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
-    signature = models.BinaryField(help_text="Of all its words; see genes.signatures.")
-    in_name = models.TextField()
-    in_description = models.TextField()
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    sheet = models.PositiveIntegerField()
+    part = models.PositiveIntegerField()
+    data = models.BinaryField()
 
     class Meta:
-        verbose_name_plural = "search summaries"
+        constraints = [models.UniqueConstraint(fields=["project", "part", "sheet"], name="one_row_per_sheet_part")]
 
     def __str__(self) -> str:
-        return self.text_id
+        return f"Sheet {self.sheet}, part {self.part}"

@@ -4,9 +4,10 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+from django.db.models import Case, F, OuterRef, Subquery, When
 from django.db.models.functions import Coalesce
 
-from genes.models import Gene
+from genes.models import Gene, GeneRevision
 from genes.sync.adopt import adopt_skills
 from genes.sync.plan import Known, make_plan
 from genes.sync.position import is_current, rules_mark
@@ -18,9 +19,11 @@ from skills.git.contents import read_versions
 from skills.git.objects import read_sizes
 from skills.git.patterns import path_filter
 from skills.git.process import Git
-from skills.models import Repository
+from skills.models import Repository, Skill
 from skills.models.base import new_id
+from skills.models.skill import UNUSUAL
 
+ARCHIVED = Gene.Status.ARCHIVED
 NO_SKILLS = "No skill was found: no folder that is synced holds a SKILL.md."
 
 
@@ -84,10 +87,14 @@ class Run:
 
 def _shared_names(repository: Repository, own: set[Known]) -> list[str]:
     """The run's own view goes over the database's, which a dry run has not changed."""
-    genes = Gene.objects.filter(project=repository.project_id, skill__removed_upstream=False)
-    rows = genes.values_list("skill_slug", Coalesce("git_revision__name", "name"), "skill__archived")
+    removed = Skill.objects.filter(UNUSUAL, removed_upstream=True, project=repository.project_id)
+    genes = Gene.objects.filter(project=repository.project_id).exclude(skill__in=removed)
+    # A gene has its live revision's name, so git's revision is read only where it is another.
+    in_git = GeneRevision.objects.filter(pk=OuterRef("git_revision")).values("name")
+    latest = Case(When(git_revision=F("live_revision"), then="name"), default=Coalesce(Subquery(in_git), "name"))
+    rows = genes.values_list("skill_slug", latest, "status")
     names = {slug: name for slug, name, _ in rows} | {known.slug: known.name for known in own if known.name}
-    absent = {slug for slug, _, archived in rows if archived} | {known.slug for known in own if known.removed}
+    absent = {slug for slug, _, status in rows if status == ARCHIVED} | {known.slug for known in own if known.removed}
     holders = defaultdict(list)
     for slug in sorted(names.keys() - absent):
         holders[names[slug]].append(slug)

@@ -8,10 +8,10 @@ import zstandard
 
 from genes.models import Event, GeneRevision, Origin
 from genes.verify.base import batches, streamed
-from skills.bulk import marks, run_sql
 from skills.errors import Invalid
 from skills.folders import EXECUTABLE, REGULAR, SYMLINK, check_path, git_blob_id, snapshot_hash
 from skills.models import Blob, Skill, Snapshot
+from skills.sql import marks, run_sql
 
 # Few, because one blob may hold 50 MB.
 BLOBS_AT_ONCE = 4

@@ -7,7 +7,7 @@ from django.db.models import Exists, F, OuterRef, Q
 from genes.evidence.latest import SAME
 from genes.models import GeneEdge, GeneEvaluation, GeneRevision, GeneSelection
 from genes.verify.base import broken, differs
-from skills.bulk import run_sql
+from skills.sql import run_sql
 
 # A sound row is on both sides: as it is kept, and as it follows from the evaluations.
 _MISCOUNTED = f"""SELECT DISTINCT revision_id FROM (

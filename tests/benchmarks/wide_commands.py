@@ -8,6 +8,7 @@ import tempfile
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -88,6 +89,10 @@ def with_model():
         yield
 
 
+def with_secret():
+    return patch("sys.stdin", io.StringIO("a-secret-that-is-nowhere"))
+
+
 def on_this_data(folder, **env):
     here = {"SKILLGENE_DATA_DIR": str(settings.DATA_DIR), "DATABASE_URL": os.environ.get("DATABASE_URL", "")}
     return Server(folder, env=here | env)
@@ -143,6 +148,7 @@ def commands():
     yield item("export_skills", *export, paged=False)
     yield item("export_skills, unchanged", *export, before=export, paged=False)
     yield item("verify", "verify", within=nullcontext, paged=False)
+    yield item("purge_secret --dry-run", "purge_secret", "--dry-run", within=with_secret, paged=False)
     twin = Path(settings.DATA_DIR).with_name(Path(settings.DATA_DIR).name.replace("postgres", "sqlite"))
     if connection.vendor == "sqlite":
         yield item("backup", "backup", "{folder}/copy", within=nullcontext, paged=False)

@@ -165,7 +165,7 @@ def admin_pages():
 @contextmanager
 def first_search():
     with request(page("GET", PROJECT + "/?q=first", "viewer"), "s0") as work:
-        for table in ("genes_searchsummary", "genes_searchtext"):
+        for table in ("genes_sheetpart", "genes_searchtext"):
             run_sql(f"DELETE FROM {table}")
         Gene.objects.update(in_search=False)
         yield work

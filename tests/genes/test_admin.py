@@ -13,7 +13,7 @@ from django_tasks_db.models import DBTaskResult
 
 from genes.actions.index import refresh_index
 from genes.admin import site
-from genes.models import Event, Gene, GeneRevision, Retirement, SearchSummary
+from genes.models import Event, Gene, GeneRevision, Retirement, SearchText
 from skills.admin.base import TableAdmin
 from skills.admin.lists import NearPaginator, TableList
 from skills.models import Blob, Member, Project, Repository, Skill
@@ -201,5 +201,5 @@ def test_a_slug_finds_only_its_own_rows(admin_client, gene):
     for each in (gene, make_gene(gene.project, "tide-table-2")):
         Retirement.objects.create(revision=revise(each, "B"))
     refresh_index(gene.project_id)
-    for model in (Skill, Gene, Retirement, SearchSummary):
+    for model in (Skill, Gene, Retirement, SearchText):
         assert admin_client.get(url(model), {"q": "tide-table"}).context["cl"].result_count == 1

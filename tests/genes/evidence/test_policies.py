@@ -9,12 +9,13 @@ from genes.actions.retire import set_retired
 from genes.actions.rollback import rollback
 from genes.actions.withdraw import withdraw_evaluation
 from genes.evidence.cache import ledger_of
+from genes.evidence.compare import compare
 from genes.evidence.ledger import fresh_ledger
 from genes.evidence.policies import POLICIES
 from genes.models import LatestResult
 from genes.verify.history import check_latest_results
 from skills.access import OPERATOR
-from skills.bulk import run_sql
+from skills.sql import run_sql
 from tests.api_client import Api
 from tests.evidence import SUITE, advice, configure, score, token_actor
 from tests.factories import fresh, make_live, revise
@@ -211,3 +212,11 @@ def test_a_newer_pick_says_that_it_is_not_compared_with_the_live_revision(gene):
     score(revise(gene, "B"), 95)
     assert advice(gene).pick.version == 2
     assert advice(gene).summary.endswith("It is not compared with v1, which is live and has no such result.")
+
+
+def test_an_amount_is_compared_by_its_relative_change(gene):
+    score(gene.live_revision, 80, cost=2, latency_ms_avg=900)
+    score(second := revise(gene, "B"), 90, cost=1.5, latency_ms_avg=901)
+    table = ledger_of(fresh(gene)).table(SUITE)
+    rows = compare(table[second.pk], table[gene.live_revision_id], SUITE.metric_name)
+    assert [row.change for row in rows] == ["", "", "\N{MINUS SIGN}25%", ""]

@@ -1,16 +1,17 @@
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from genes import search
+from genes.actions import index
 from genes.actions.describe import describe_gene
 from genes.actions.projects import ensure_project
 from genes.actions.purge import purge_blob
 from genes.actions.retire import set_retired
 from genes.actions.switch import set_archived, set_enabled
-from genes.models import SearchSummary, SearchText
+from genes.models import SearchText, SheetPart
 from genes.pages import skills
-from genes.signatures import may_hold, signature
+from genes.signatures import SECTIONS, from_sheet, passing, signature, to_sheet
 from skills.access import OPERATOR
 from tests.factories import make_gene, make_live, revise, skill_md
 
@@ -75,7 +76,6 @@ def test_a_purged_file_leaves_the_search(project, find):
     assert find("hunter2") == ["tide-table"]
     purge_blob(sha256=revision.snapshot.main.sha256, reason="Secret", actor=OPERATOR)
     assert not SearchText.objects.filter(in_content__contains="hunter2")
-    assert not SearchSummary.objects.exists()
     assert (find("hunter2"), find("tide")) == ([], ["tide-table"])
 
 
@@ -119,20 +119,25 @@ def test_paging_keeps_the_search_and_costs_the_same(project, viewer, find, djang
     assert "<html" not in part.text
 
 
-@settings(max_examples=40, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
-@given(text=st.text(min_size=1, max_size=40), start=st.integers(0, 39), length=st.integers(1, 6))
-def test_a_signature_admits_every_part_of_its_text(gene, find, text, start, length):
-    find("tide")
-    SearchSummary.objects.update(signature=signature(text))
-    assert SearchSummary.objects.filter(may_hold("signature", [text[start % len(text) :][:length]])).exists()
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(texts=st.lists(st.text(min_size=1), min_size=1, max_size=4), start=st.integers(0, 99), length=st.integers(1, 6))
+def test_a_sheet_keeps_its_signatures_and_passes_every_part_of_a_text(texts, start, length):
+    signatures = {str(key): signature(dict.fromkeys(SECTIONS, text)) for key, text in enumerate(texts)}
+    sheet = to_sheet(signatures)
+    assert from_sheet(sheet) == signatures
+    for key, text in enumerate(texts):
+        word = text[start % len(text) :][:length]
+        assert all(str(key) in passing(sheet, section.tests([word])) for section in SECTIONS.values())
 
 
-def test_a_signature_rules_out_other_texts_and_the_text_has_the_last_word(project, find):
-    make_gene(project, "exact", "quiz")
-    make_gene(project, "alike", "qui uiz")
-    make_gene(project, "other", "harbour")
+def test_the_index_rules_out_other_texts_and_the_text_has_the_last_word(project, find, monkeypatch):
+    monkeypatch.setattr(index, "SHEETS", 1)
+    exact, alike = make_gene(project, "exact", "quiz"), make_gene(project, "alike", "qui uiz")
     assert find("quiz") == ["exact"]
-    assert SearchSummary.objects.filter(may_hold("signature", ["quiz"])).count() == 2
+    make_gene(project, "other", "harbour")
+    assert (find("quiz"), find("harbour")) == (["exact"], ["other"])
+    sheet = dict(SheetPart.objects.values_list("part", "data"))
+    assert set(passing(sheet, SECTIONS["in_content"].tests(["quiz"]))) == {exact.pk, alike.pk}
 
 
 def test_a_search_counts_only_some_pages_ahead(project, viewer, find, monkeypatch):
