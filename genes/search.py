@@ -7,7 +7,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 import regex
-from django.db.models import QuerySet
+from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
 
 from genes.actions.index import fold, searched_texts
 from genes.models import Gene, SearchText, SheetPart
@@ -37,10 +37,11 @@ def matches(project_id: UUID, terms: Sequence[str], ids: "QuerySet[Gene, str]", 
     anywhere = likely["in_content"]
     ordered = list(ids.filter(pk__in=anywhere) if len(anywhere) <= BATCH else ids)
     for column, candidates in likely.items():
-        holding = SearchText.objects.filter(*((f"{column}__contains", term) for term in terms))
+        # As a condition, this would make PostgreSQL read every text.
+        holds = ExpressionWrapper(Q(*((f"{column}__contains", term) for term in terms)), BooleanField())
         unread = (pk for pk in ordered if pk in candidates and pk in anywhere)
         while batch := list(islice(unread, BATCH)):
-            found = set(holding.filter(pk__in=batch).values_list("pk", flat=True))
+            found = {pk for pk, held in SearchText.objects.filter(pk__in=batch).values_list("pk", holds) if held}
             anywhere -= found
             yield from (pk for pk in batch if pk in found)
 

@@ -10,9 +10,7 @@ from itertools import compress, pairwise
 from typing import NamedTuple
 
 # A sheet is stored in parts of this many places. Its part KEYS says whose signatures it holds.
-PLACES, KEYS = 16, 0
-# More would hardly rule out another text.
-MOST_TESTS = 12
+PLACES, KEYS = 8, 0
 
 
 class Section(NamedTuple):
@@ -22,6 +20,8 @@ class Section(NamedTuple):
     size: int
     # Each byte of text has a bit of its own. Longer runs share this many, a prime.
     shared: int
+    # Each test reads a part of every sheet, and more would hardly rule out another text.
+    most_tests: int
 
     def bits(self, runs: Iterable[int]) -> list[int]:
         first, shared = self.start * 8, self.shared
@@ -29,14 +29,14 @@ class Section(NamedTuple):
 
     def tests(self, words: Iterable[str]) -> list[int]:
         """Bits that are set for every text with all of these words."""
-        return self.bits(sorted({run for word in words for run in _runs(word)}, reverse=True)[:MOST_TESTS])
+        return self.bits(sorted({run for word in words for run in _runs(word)}, reverse=True)[: self.most_tests])
 
 
 # By SearchText's column, best match first. An ordinary skill sets about a tenth of each.
 SECTIONS = {
-    "in_name": Section(0, 128, 761),
-    "in_description": Section(128, 512, 3833),
-    "in_content": Section(640, 3456, 27367),
+    "in_name": Section(0, 128, 761, 3),
+    "in_description": Section(128, 512, 3833, 4),
+    "in_content": Section(640, 3456, 27367, 8),
 }
 BYTES = sum(section.size for section in SECTIONS.values())
 

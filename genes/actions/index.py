@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from uuid import UUID
 
 from django.db.models import Q
+from django.db.models.functions import Coalesce
 
 from genes.models import Gene, GeneRevision, SearchText, SheetPart
 from genes.signatures import from_sheet, signature, to_sheet
@@ -42,7 +43,9 @@ def searched_texts(genes: Sequence[Gene]) -> dict[str, list[tuple[GeneRevision, 
 
 
 def refresh_index(project_id: UUID) -> None:
-    gene_ids = sorted(Gene.objects.filter(project=project_id, in_search=False).values_list("pk", flat=True), key=_sheet)
+    # Given the plain column, SQLite would pass over the index of outdated genes for one of all the project's.
+    outdated = Gene.objects.alias(own=Coalesce("project", "project")).filter(in_search=False, own=project_id)
+    gene_ids = sorted(outdated.values_list("pk", flat=True), key=_sheet)
     turns = Turns()
     for start in range(0, len(gene_ids), BATCH):
         _refresh(project_id, gene_ids[start : start + BATCH], turns)

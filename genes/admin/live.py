@@ -2,8 +2,9 @@ from django.contrib import admin
 
 from genes.admin.actions import ON_SKILLS
 from genes.admin.base import GeneTableAdmin
-from genes.models import Gene, SearchText
+from genes.models import Gene, SearchText, SheetPart
 from skills.admin import site
+from skills.admin.base import TableAdmin
 from skills.models import Skill
 
 
@@ -29,3 +30,9 @@ class SearchTextAdmin(GeneTableAdmin):
     columns = ["in_name"]
     search_fields = ["pk__exact"]
     search_help_text = "A skill's slug."
+
+
+@admin.register(SheetPart, site=site)
+class SheetPartAdmin(TableAdmin):
+    search_fields = ["project__slug__exact"]
+    search_help_text = "A project's slug."

@@ -1,34 +1,49 @@
 """Rehashes every blob and snapshot."""
 
 import hashlib
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 import zstandard
 
 from genes.models import Event, GeneRevision, Origin
-from genes.verify.base import batches, streamed
+from genes.verify.base import BATCH, batches, streamed
 from skills.errors import Invalid
-from skills.folders import EXECUTABLE, REGULAR, SYMLINK, check_path, git_blob_id, snapshot_hash
+from skills.folders import EXECUTABLE, REGULAR, SYMLINK, Entry, check_path, git_blob_id, is_main, snapshot_hash
 from skills.models import Blob, Skill, Snapshot
 from skills.sql import marks, run_sql
 
-# Few, because one blob may hold 50 MB.
-BLOBS_AT_ONCE = 4
+# One blob may hold 50 MB, so a batch ends at this many bytes too.
+BYTES_AT_ONCE = 8 << 20
 
 
-def _unpacked(data: Any, size: int) -> bytes | None:
-    """A damaged header may claim any size, so it is checked before memory is set aside."""
-    try:
-        return zstandard.decompress(data) if zstandard.frame_content_size(data) == size else None
-    except (zstandard.ZstdError, TypeError):
-        return None
+def _stored(sizes: Iterable[tuple[str, int]]) -> Iterator[tuple[str, bytes | None]]:
+    """The bytes of these blobs, or None where they cannot be unpacked. Missing and purged ones are left out."""
+    unpacker = zstandard.ZstdDecompressor()
+    for hashes in _portions(sizes):
+        query = f"SELECT sha256, size, data FROM skills_blob WHERE sha256 IN ({marks(hashes)}) AND data IS NOT NULL"
+        for sha256, size, packed in run_sql(query, *hashes):
+            try:
+                # A damaged header may claim any size, so it is checked before memory is set aside.
+                data = unpacker.decompress(packed) if zstandard.frame_content_size(packed) == size else None
+            except (zstandard.ZstdError, TypeError):
+                data = None
+            yield sha256, data
+
+
+def _portions(sizes: Iterable[tuple[str, int]]) -> Iterator[list[str]]:
+    hashes, total = [], 0
+    for sha256, size in sizes:
+        hashes.append(sha256)
+        total += size
+        if total > BYTES_AT_ONCE or len(hashes) == BATCH:
+            yield hashes
+            hashes, total = [], 0
+    if hashes:
+        yield hashes
 
 
 def check_blobs() -> Iterator[str]:
-    stored = Blob.objects.filter(data__isnull=False).values_list("pk", "size", "data")
-    for sha256, size, packed in streamed(stored, BLOBS_AT_ONCE):
-        data = _unpacked(packed, size)
+    for sha256, data in _stored(streamed(Blob.objects.values_list("pk", "size"), BATCH)):
         if data is None or hashlib.sha256(data).hexdigest() != sha256:
             yield f"Blob {sha256}: is damaged; its bytes no longer match its hash and size."
 
@@ -44,20 +59,21 @@ def check_purges() -> Iterator[str]:
 
 
 def check_snapshots() -> Iterator[str]:
-    for snapshots in batches(streamed(Snapshot.objects.all(), 100), 100):
-        distinct = {entry for snapshot in snapshots for entry in snapshot.entries}
+    for rows in batches(streamed(Snapshot.objects.values_list("pk", "files"), 100), 100):
+        snapshots = {key: [Entry(*file) for file in files] for key, files in rows}
+        distinct = {entry for entries in snapshots.values() for entry in entries}
         sizes: dict[str, int] = {}
         for hashes in batches({entry.sha256 for entry in distinct}):
             sizes.update(run_sql(f"SELECT sha256, size FROM skills_blob WHERE sha256 IN ({marks(hashes)})", *hashes))
         unsafe = {path for path in {entry.path for entry in distinct} if not _is_safe(path)}
-        for snapshot in snapshots:
-            if snapshot_hash(snapshot.entries) != snapshot.pk:
-                yield f"Snapshot {snapshot.pk}: is damaged; its list of files no longer matches its hash."
-            for path, mode, sha256, size in snapshot.entries:
+        for key, entries in snapshots.items():
+            if snapshot_hash(entries) != key:
+                yield f"Snapshot {key}: is damaged; its list of files no longer matches its hash."
+            for path, mode, sha256, size in entries:
                 if sizes.get(sha256) != size:
-                    yield f"Snapshot {snapshot.pk}: the blob of {path!r} is missing or has another size."
+                    yield f"Snapshot {key}: the blob of {path!r} is missing or has another size."
                 if path in unsafe or mode not in (REGULAR, EXECUTABLE, SYMLINK):
-                    yield f"Snapshot {snapshot.pk}: {path!r} has a forbidden path or mode."
+                    yield f"Snapshot {key}: {path!r} has a forbidden path or mode."
 
 
 def _is_safe(path: str) -> bool:
@@ -72,13 +88,9 @@ def check_git_ids() -> Iterator[str]:
     """A migrated row keeps whatever id it came with, and a SHA-256 repository's ids are longer."""
     usable = GeneRevision.objects.filter(problem="").exclude(origin=Origin.MIGRATION)
     for rows in batches(streamed(usable.values_list("pk", "blob_hash", "snapshot__files"), 100), 100):
-        mains = {key: Snapshot(files=files).main for key, _, files in rows}
-        stored = Blob.objects.filter(pk__in={main.sha256 for main in mains.values() if main}, data__isnull=False)
-        ids = {
-            sha256: git_blob_id(data)
-            for sha256, size, packed in stored.values_list("pk", "size", "data").iterator(25)
-            if (data := _unpacked(packed, size)) is not None
-        }
+        mains = {key: next((Entry(*file) for file in files if is_main(file[0])), None) for key, _, files in rows}
+        stored = _stored({(main.sha256, main.size) for main in mains.values() if main})
+        ids = {sha256: git_blob_id(data) for sha256, data in stored if data is not None}
         for key, blob_hash, _ in rows:
             if not (main := mains[key]):
                 yield f"Revision {key}: has no SKILL.md, yet records no problem."

@@ -10,8 +10,8 @@ from django.http import HttpRequest
 
 from skills.models.base import new_id
 
-ROWS_COUNTED_AHEAD = 10_000
-ROWS_SCANNED = 20_000
+ROWS_COUNTED_AHEAD = 2_000
+ROWS_SCANNED = 10_000
 EVERY_ROW = "every_row"
 
 

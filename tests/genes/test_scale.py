@@ -16,6 +16,7 @@ from genes.review import troubled, waiting
 from genes.tasks import search
 from genes.verify import find_faults
 from skills.models import Blob
+from skills.sql import run_sql
 from tests.benchmarks.large import History, store
 from tests.factories import fresh, revise, skill_md
 from tests.gitrepo import GitRepo
@@ -62,6 +63,13 @@ def test_the_queue_is_read_from_indexes(project):
     assert "genes_waiting" in plan
     assert "TEMP B-TREE" not in plan
     assert "unusual_skills" in troubled(project).explain()
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL scans a small table whatever its indexes.")
+def test_a_search_finds_the_outdated_skills_by_their_index(project):
+    with CaptureQueriesContext(connection) as queries:
+        index.refresh_index(project.pk)
+    assert "genes_to_index" in str(run_sql(f"EXPLAIN QUERY PLAN {queries[0]['sql']}"))
 
 
 def test_a_window_of_the_tree_keeps_the_lines_from_above(gene):
