@@ -6,11 +6,12 @@ Sheets are stored: to change anything here, a migration must have every skill in
 """
 
 from collections.abc import Iterable, Mapping
-from itertools import compress, pairwise
+from itertools import chain, compress, pairwise
 from typing import NamedTuple
 
 # A sheet is stored in parts of this many places. Its part KEYS says whose signatures it holds.
 PLACES, KEYS = 8, 0
+SCATTER = 2654435761  # Knuth's multiplier.
 
 
 class Section(NamedTuple):
@@ -23,16 +24,25 @@ class Section(NamedTuple):
     # Each test reads a part of every sheet, and more would hardly rule out another text.
     most_tests: int
 
-    def bits(self, runs: Iterable[int]) -> list[int]:
+    def bits(self, texts: Iterable[str]) -> list[int]:
+        """The most telling first. A run of three gets two, lest it share its only one with a common run."""
+        singles: set[int] = set()
+        pairs: set[int] = set()
+        triples: set[int] = set()
+        for data in map(str.encode, texts):
+            singles.update(data)
+            pairs.update(own := [first << 8 | second for first, second in pairwise(data)])
+            triples.update([pair << 8 | third for pair, third in zip(own, data[2:], strict=False)])
         first, shared = self.start * 8, self.shared
-        return [first + (run if run < 256 else 256 + run % shared) for run in runs]
+        runs = chain(triples, [run * SCATTER >> 16 for run in triples], pairs)
+        return [first + 256 + run % shared for run in runs] + [first + byte for byte in singles]
 
     def tests(self, words: Iterable[str]) -> list[int]:
         """Bits that are set for every text with all of these words."""
-        return self.bits(sorted({run for word in words for run in _runs(word)}, reverse=True)[: self.most_tests])
+        return self.bits(words)[: self.most_tests]
 
 
-# By SearchText's column, best match first. An ordinary skill sets about a tenth of each.
+# By SearchText's column, best match first. An ordinary skill sets about a fifth of each.
 SECTIONS = {
     "in_name": Section(0, 128, 761, 3),
     "in_description": Section(128, 512, 3833, 4),
@@ -43,16 +53,10 @@ BYTES = sum(section.size for section in SECTIONS.values())
 Sheet = Mapping[int, bytes]
 
 
-def _runs(text: str) -> set[int]:
-    data = text.encode()
-    pairs = [first << 8 | second for first, second in pairwise(data)]
-    return {pair << 8 | third for pair, third in zip(pairs, data[2:], strict=False)}.union(pairs, data)
-
-
 def signature(texts: Mapping[str, str]) -> bytes:
     bits = bytearray(BYTES)
     for column, section in SECTIONS.items():
-        for bit in section.bits(_runs(texts[column])):
+        for bit in section.bits([texts[column]]):
             bits[bit >> 3] |= 1 << (bit & 7)
     return bytes(bits)
 

@@ -1,3 +1,5 @@
+import zlib
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -128,6 +130,13 @@ def test_a_sheet_keeps_its_signatures_and_passes_every_part_of_a_text(texts, sta
     for key, text in enumerate(texts):
         word = text[start % len(text) :][:length]
         assert all(str(key) in passing(sheet, section.tests([word])) for section in SECTIONS.values())
+
+
+def test_the_stored_layout_stays_as_it_is():
+    stored = to_sheet(
+        {"a": signature(dict.fromkeys(SECTIONS, "tide 潮汐")), "b": signature(dict.fromkeys(SECTIONS, "x"))}
+    )
+    assert (len(stored), zlib.crc32(b"".join(stored.values()))) == (513, 2699925325)
 
 
 def test_the_index_rules_out_other_texts_and_the_text_has_the_last_word(project, find, monkeypatch):
