@@ -69,7 +69,10 @@ def make_plan(git: Git, repository: Repository, head: str, since: str, wanted: C
     history = read_history(git, head, wanted, since, gone)
     bound = _bind_at_start(history, skills, gone) if history.since else _bind_by_commit(history, skills)
     _bind_at_head(git, history, skills, bound)
+    if not history.since:
+        skills += _bind_disconnected(repository, history, bound)
     _bind_migrated(repository, history, bound)
+    _bind_made_here(repository, history, bound)
 
     jobs = []
     for track in history.tracks:
@@ -134,6 +137,14 @@ def _bind_at_head(git: Git, history: History, skills: list[Known], bound: Bound)
         bound[free[new]] = (lost[old], len(free[new].steps) - 1)
 
 
+def _bind_disconnected(repository: Repository, history: History, bound: Bound) -> list[Known]:
+    """A repository that changed its address holds the commits that its skills were last synced at."""
+    genes = Gene.objects.filter(project=repository.project_id, skill__repository__connected=False)
+    found = {track: pair for track, pair in _bind_by_commit(history, _load(genes)).items() if track not in bound}
+    bound |= found
+    return [known for known, _ in found.values()]
+
+
 def _bind_migrated(repository: Repository, history: History, bound: Bound) -> None:
     """A migrated row names the SKILL.md that it was made from. The folder that once held it continues that skill."""
     free = [track for track in history.tracks if track.alive and track not in bound]
@@ -146,6 +157,27 @@ def _bind_migrated(repository: Repository, history: History, bound: Bound) -> No
             if known := by_blob.pop(step.place.blob, None):
                 bound[track] = (known, index)
                 break
+
+
+def _bind_made_here(repository: Repository, history: History, bound: Bound) -> None:
+    """A skill that was made in Skillgene continues in a folder of its name that once held one of its SKILL.md files."""
+    if not (free := [track for track in history.tracks if track.alive and track not in bound]):
+        return
+    names = {step.place.folder_name for track in free for step in track.steps}
+    names -= {known.slug for known, _ in bound.values()}
+    genes = Gene.objects.filter(project=repository.project_id, skill__repository=None, skill__archived=False)
+    made = {
+        slug: Known(gene_id, skill_id, slug)
+        for gene_id, skill_id, slug in genes.values_list("pk", "skill", "skill_slug")
+        if slug in names
+    }
+    for track in sorted(free, key=_standing) if made else ():
+        for index, step in enumerate(track.steps):
+            if known := made.get(step.place.folder_name):
+                same = GeneRevision.objects.filter(gene=known.gene_id, blob_hash=step.place.blob)
+                if parent := same.order_by("version").values_list("pk", flat=True).last():
+                    known.revision_id, bound[track] = parent, (made.pop(known.slug), index - 1)
+                    break
 
 
 def _standing(track: Track) -> tuple[bool, int, str]:

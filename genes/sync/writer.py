@@ -26,7 +26,8 @@ BATCH_FILES = 20_000
 BATCH_BYTES = 24 << 20
 # A file this large is worth handing to another core to compress.
 THREADED_BYTES = 16 << 10
-TRACKING = ("source", "repository", "path", "commit_sha", "blob_hash", "removed_upstream", "problem")
+# Not `source`: a fork or a template that goes to git still follows what it was made from.
+TRACKING = ("repository", "path", "commit_sha", "blob_hash", "removed_upstream", "problem")
 
 
 @dataclass
