@@ -76,7 +76,7 @@ def _write(statement: _Statement, rows: Sequence[models.Model]) -> None:
         for row in rows:
             setattr(row, field.attname, field.pre_save(row, True))
     read, database = attrgetter(*names), connections[DEFAULT_DB_ALIAS]
-    values = [_converted(read(row), conversions) for row in rows]
+    values = [_converted(read(row) if len(names) > 1 else [read(row)], conversions) for row in rows]
     if len(values) == 1:
         run_on(database, sql, values[0])
     else:

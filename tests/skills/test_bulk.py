@@ -6,10 +6,11 @@ import pytest
 from django.db import IntegrityError, connection, transaction
 from django.forms.models import model_to_dict
 
-from genes.models import Gene
+from genes.models import Gene, Retirement
 from skills.bulk import get_row, insert_rows, update_rows
 from skills.models import Skill
 from skills.sql import run_sql
+from tests.factories import make_gene
 
 MOMENTS = [
     datetime(2026, 3, 1, 12, 0, tzinfo=UTC),
@@ -80,3 +81,11 @@ def test_a_failure_is_djangos_own_error(project):
 
     with pytest.raises(IntegrityError), transaction.atomic():
         insert_rows([Skill(project=project, slug="a")])
+
+
+def test_a_table_may_have_one_column(project):
+    revision = make_gene(project, "tea").revisions.get()
+
+    insert_rows([Retirement(revision=revision)])
+
+    assert get_row(Retirement, revision.pk).revision == revision
