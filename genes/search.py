@@ -53,7 +53,7 @@ def _likely(project_id: UUID, terms: Sequence[str], columns: list[str]) -> dict[
     sheets: dict[int, dict[int, bytes]] = defaultdict(dict)
     rows = SheetPart.objects.filter(project=project_id, part__in=parts)
     for sheet, part, data in rows.values_list("sheet", "part", "data"):
-        sheets[sheet][part] = data
+        sheets[sheet][part] = bytes(data)
     return {column: {pk for sheet in sheets.values() for pk in passing(sheet, tests[column])} for column in columns}
 
 

@@ -83,7 +83,8 @@ def _sign(project_id: UUID, signatures: Mapping[str, bytes]) -> None:
     for number in set(map(_sheet, signatures)):
         stored = SheetPart.objects.filter(project=project_id, sheet=number)
         changed = {pk: bits for pk, bits in signatures.items() if _sheet(pk) == number}
-        sheet = to_sheet(from_sheet(dict(stored.values_list("part", "data"))) | changed)
+        before = from_sheet({part: bytes(data) for part, data in stored.values_list("part", "data")})
+        sheet = to_sheet(before | changed)
         stored.delete()
         insert_rows([SheetPart(project_id=project_id, sheet=number, part=part, data=sheet[part]) for part in sheet])
 

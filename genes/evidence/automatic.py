@@ -60,9 +60,9 @@ def _remembered_contest(gene: Gene, evidence: Ledger) -> tuple[Ledger, str]:
     if not rules.trusted:
         return Ledger(rules, [], [], gene.live_revision_id), ""
     who = identities({*rules.trusted, *(entry.author_key for entry in evidence.entries.values())})
-    if (people := frozenset((key, *sorted(same)) for key, same in who.items())) not in evidence.memo:
-        evidence.memo[people] = _contest(gene, evidence, who)
-    return evidence.memo[people]
+    if (people := frozenset((key, *sorted(same)) for key, same in who.items())) not in evidence.contests:
+        evidence.contests[people] = _contest(gene, evidence, who)
+    return evidence.contests[people]
 
 
 def _contest(gene: Gene, evidence: Ledger, who: dict[str, set[str]]) -> tuple[Ledger, str]:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from typing import Any
 
 from genes.evidence.policies import Recommendation, recommend
 from genes.evidence.rules import Rules, Suite, load_rules
@@ -35,7 +34,7 @@ class Ledger:
         last = next((result for result in recent if result.repeatable or not rules.project_gate), None)
         self.suite = rules.fixed_suite or (tally.suite_of(last) if last else None)
         self._recommendations: dict[str, Recommendation] = {}
-        self.memo: dict[Hashable, Any] = {}  # What else has been worked out from these.
+        self.contests: dict[Hashable, tuple[Ledger, str]] = {}  # Kept here by genes.evidence.automatic.
 
     def table(self, suite: Suite | None) -> dict[str, Standing]:
         return self.tally.tables.get(suite.dataset, {}) if suite else {}

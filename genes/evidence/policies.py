@@ -1,9 +1,11 @@
 """A policy is a pure function from standings to a pick, with the reason why each other revision lost."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import takewhile
 from math import inf
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from genes.evidence.metrics import HIGHER, METRICS, SUCCESS, find_metric
 from genes.evidence.rules import Suite
@@ -18,16 +20,17 @@ class Figure(NamedTuple):
     text: str
 
 
-class Candidate(NamedTuple):
+@dataclass(slots=True)
+class Candidate:
     entry: Entry
     standing: Standing
     primary: str
+    figures: dict[str, Figure | None] = field(default_factory=dict)
 
     def figure(self, measure: "Measure") -> Figure | None:
-        memo, key = self.standing.memo, (measure.label, self.primary)
-        if key not in memo:
-            memo[key] = measure.read(self)
-        return cast(Figure | None, memo[key])
+        if (label := measure.label) not in self.figures:
+            self.figures[label] = measure.read(self)
+        return self.figures[label]
 
 
 class Measure(NamedTuple):
@@ -129,12 +132,14 @@ def recommend(
             fit.append(candidate)
     if not fit:
         return Recommendation(name, None, f"No revision qualifies on {suite}.", _grouped(out))
-    measures, leaders = (policy.measure, *TIES), fit
+    measures = (policy.measure, *TIES)
     fit.sort(key=lambda each: _rank(each, policy.measure), reverse=True)
-    for measure in measures:
-        top = max(_rank(each, measure) for each in leaders)
-        leaders = [each for each in leaders if _rank(each, measure) == top]
-    best = max(leaders, key=lambda each: (each.entry.revision_id == live_id, each.entry.version))
+    top = _rank(fit[0], policy.measure)
+    leaders = takewhile(lambda each: _rank(each, policy.measure) == top, fit)
+    best = max(
+        leaders,
+        key=lambda each: ([_rank(each, tie) for tie in TIES], each.entry.revision_id == live_id, each.entry.version),
+    )
     lost = [(each.entry.version, _beaten(measures, each, best, live_id)) for each in fit if each is not best]
     figure = best.figure(policy.measure)
     by = f": {figure.text}" if figure and policy.measure is not VERSION else ""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from genes.evidence.metrics import SUCCESS, Metric, find_metric
 from genes.evidence.rules import Rules, Suite
@@ -73,7 +73,6 @@ class Standing:
 
     latest: dict[str, Result] = field(default_factory=dict)  # By metric.
     ever_failed: bool = False
-    memo: dict[tuple[str, str], Any] = field(default_factory=dict)  # What policies have worked out from these.
 
     @property
     def failed(self) -> Result | None:
@@ -81,7 +80,8 @@ class Standing:
 
     @property
     def passed(self) -> bool:
-        return not self.failed and any(result.passed for result in self.latest.values())
+        verdicts = [result.passed for result in self.latest.values()]
+        return True in verdicts and False not in verdicts
 
     def failure_rate(self, primary: str) -> Rate | None:
         if result := self.latest.get("failure_rate"):
@@ -122,7 +122,7 @@ class Tally:
         # Revisions and their metrics keep the order in which they were first recorded.
         for result in sorted(counted, key=attrgetter("first_id")):
             pk, dataset, metric = result.revision_id, (result.dataset_ref, result.dataset_version), result.metric_name
-            standing = self.tables.setdefault(dataset, {}).setdefault(pk, Standing({}, False, {}))
+            standing = self.tables.setdefault(dataset, {}).setdefault(pk, Standing({}))
             standing.latest[metric] = latest[pk, *dataset, metric]
             standing.ever_failed |= result.ever_failed
 
