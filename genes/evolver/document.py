@@ -49,6 +49,14 @@ def tokens(text: str) -> list[Token]:
     return _parser().parse(text)
 
 
+def closed(text: str) -> str:
+    """With the code block that it ends in closed, since that would swallow every section added below."""
+    last = tokens(f"{text}\n\n# Next\n")[-1]
+    if last.type != "fence":
+        return text
+    return text + same_endings(("" if text.endswith("\n") else "\n") + last.markup + "\n", text)
+
+
 def find(text: str, title: str) -> Section | None:
     names = (title.lower(), CHINESE[title], *ALSO_CALLED.get(title, ()))
     headings = _headings(text)

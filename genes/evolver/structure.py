@@ -35,7 +35,7 @@ def new_skill(plan: Plan, checks: Sequence[Check], steps: Sequence[str], say: Sa
 
 def conform(folder: Folder, plan: Plan, checks: Sequence[Check], say: Say) -> Folder:
     """Add the sections, prerequisites and checks that are missing, and keep all the rest."""
-    text = _with_frontmatter(document.text_of(folder), plan)
+    text = document.closed(_with_frontmatter(document.text_of(folder), plan))
     fillers = {
         USE: _plain(plan.description),
         PREREQUISITES: say("None."),
@@ -94,8 +94,9 @@ def finalise(folder: Folder, state: State, goal: str, today: date, say: Say, *, 
             lines[index] = f"- [x] {check.criterion}{say(' (verified {date})').format(date=today)}"
     text = document.write(text, CHECKLIST, "\n".join(lines), say)
     found = state.diagnoses if with_notes else []
-    for pitfall in dict.fromkeys(f"- {say(each.cause)}: {one_line(each.plan, 300)}" for each in found):
-        text = document.append(text, PITFALLS, pitfall, say)
+    for pitfall in (f"- {say(each.cause)}: {one_line(each.plan, 300)}" for each in found):
+        if pitfall not in document.read(text, PITFALLS).splitlines():
+            text = document.append(text, PITFALLS, pitfall, say)
     outcome = say("passed in round {number}.").format(number=state.rounds[-1].number)
     entry = f"- {today}: {one_line(goal, 200)} → {outcome}" if with_notes else f"- {today}: {outcome}"
     return document.with_text(folder, document.append(text, HISTORY, entry, say))

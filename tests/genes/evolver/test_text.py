@@ -1,3 +1,6 @@
+from datetime import date
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -117,6 +120,24 @@ def test_conforming_keeps_a_windows_file_as_it_was_and_is_done_once():
 def test_conforming_completes_the_frontmatter(text):
     folder = structure.conform({"SKILL.md": File(text.encode()), PLAN.script: File(b"print(4)")}, PLAN, [CHECK], str)
     assert self_check(folder, Context(PLAN, [CHECK])) == []
+
+
+@pytest.mark.parametrize("ending", ["```sh\nls", "```\nls\n", "````md\n```\nls\n```\n", "~~~"])
+def test_sections_are_not_added_inside_a_code_block_that_was_left_open(ending):
+    original = skill_md("Run it.") + "\n" + ending
+    folder = structure.conform({"SKILL.md": File(original.encode()), PLAN.script: File(b"4")}, PLAN, [CHECK], str)
+    text = document.text_of(folder)
+    assert text.startswith(original)
+    assert [text.count(f"## {title}") for title in document.MANDATORY] == [1] * 6
+    assert self_check(folder, Context(PLAN, [CHECK])) == []
+
+
+def test_a_pitfall_that_an_earlier_run_found_is_not_listed_again():
+    found = [SimpleNamespace(cause="wrong output", plan="Multiply.")]
+    state, folder = SimpleNamespace(checks=[CHECK], diagnoses=found, rounds=[SimpleNamespace(number=2)]), draft()
+    for _ in range(2):
+        folder = structure.finalise(folder, state, "Double", date(2026, 1, 1), str, with_notes=True)
+    assert document.read(document.text_of(folder), document.PITFALLS) == "- wrong output: Multiply."
 
 
 def draft(source="print(4)"):
