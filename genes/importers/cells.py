@@ -8,9 +8,10 @@ from typing import NamedTuple
 from genes.evidence.metrics import METRICS
 from genes.importers.shapes import LARGEST
 
-PASSED = {"true", "pass", "passed", "yes", "y", "ok", "success", "1", "1.0", "✓"}
+PASSED = {"true", "pass", "passed", "yes", "y", "ok", "success", "1", "1.0", "✓", "✅", "是", "通过", "成功"}
 FAILED = {"false", "fail", "failed", "failure", "error", "no", "n", "0", "0.0", "✗"}
-SKIPPED = {"skip", "skipped"}
+FAILED |= {"❌", "否", "不通过", "未通过", "失败"}
+SKIPPED = {"skip", "skipped", "跳过"}
 VERDICTS = PASSED | FAILED | SKIPPED
 NOTHING = {"", "-", "n/a", "na", "nan", "null", "none"}
 

@@ -12,6 +12,9 @@ from genes.importers.report import Report, Sample
 from skills.errors import Invalid
 
 NOT_RUN = {"notrun", "disabled", "skipped"}
+FAILED = {"fail", "failed", "failure", "error"}
+# XML forbids the escape character, but reporters copy a terminal's colours into their messages.
+COLOURS = r"(?:\x1b|&#27;|&#x0*1[bB];)(?:\[[0-9;]*[A-Za-z])?"
 EXCEPTION = re.compile(r"[\w.]{0,80}(?:Error|Exception)\b")
 SECONDS = re.compile(r"\d{1,9}(\.\d*)?([eE]-\d+)?", re.ASCII)
 
@@ -43,7 +46,11 @@ def read_junit(document: bytes | str) -> list[Report]:
 
 
 def _elements(document: bytes | str) -> Iterator[tuple[str, Element]]:
-    source = io.BytesIO(document) if isinstance(document, bytes) else io.StringIO(document)
+    source = (
+        io.BytesIO(re.sub(COLOURS.encode(), b"", document))
+        if isinstance(document, bytes)
+        else io.StringIO(re.sub(COLOURS, "", document))
+    )
     try:
         for event, element in iterparse(source, ("start", "end"), forbid_dtd=True):
             element.tag = element.tag.rpartition("}")[2]
@@ -56,13 +63,14 @@ def _elements(document: bytes | str) -> Iterator[tuple[str, Element]]:
 
 def _sample(case: Element, suite: str) -> Sample | None:
     fault = next((child for child in case if child.tag in ("failure", "error")), None)
-    if fault is None and (case.find("skipped") is not None or case.get("status") in NOT_RUN):
+    status = case.get("status", "").casefold()
+    if fault is None and (case.find("skipped") is not None or status in NOT_RUN):
         return None
     name = "::".join(filter(None, [case.get("classname") or suite, case.get("name")]))
     seconds = SECONDS.fullmatch(case.get("time", "").strip())
     latency_ms = float(seconds[0]) * 1000 if seconds else None
     if fault is None:
-        return Sample(name, passed=True, latency_ms=latency_ms)
+        return Sample(name, passed=status not in FAILED, latency_ms=latency_ms)
     message = fault.get("message") or fault.text or ""
     named = EXCEPTION.match(message)
     failure_class = fault.get("type") or (named[0] if named else "error" if fault.tag == "error" else "AssertionError")

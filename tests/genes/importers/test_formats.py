@@ -40,6 +40,23 @@ def test_junit_in_its_declared_encoding_and_with_a_namespace():
     assert read(JUNIT.replace("<testsuites>", '<testsuites xmlns="urn:x">')) == read(JUNIT)
 
 
+@pytest.mark.parametrize("escape", ["\x1b", "&#27;", "&#x1B;"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_junit_with_a_terminals_colours(escape, encoding):
+    assert read(JUNIT.replace("Said", f"{escape}[1;31mSaid{escape}[0m").encode(encoding)) == read(JUNIT)
+
+
+def test_a_junit_case_that_fails_only_by_its_status():
+    cases = "".join(f'<testcase name="{each}" status="{each}"/>' for each in ("run", "fail", "FAILED", "Skipped"))
+    [result] = read(f"<testsuite>{cases}</testsuite>")
+    assert (result["sample_count"], result["failure_count"]) == (3, 2)
+
+
+@pytest.mark.parametrize(("yes", "no"), [("通过", "不通过"), ("是", "否"), ("✅", "❌")])
+def test_verdicts_in_chinese_or_as_marks(yes, no):
+    assert read(f"case,passed\na,{yes}\nb,{no}\nc,跳过") == read("case,passed\na,pass\nb,fail\nc,skip")
+
+
 @pytest.mark.parametrize("stamp", ["2025-03-01T10:00:00", "2999-01-01T00:00:00Z", "yesterday"])
 def test_a_doubtful_time_is_not_used(stamp):
     assert "evaluated_at" not in read(JUNIT.replace("2025-03-01T10:00:00+01:00", stamp))[0]
