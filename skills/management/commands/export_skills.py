@@ -37,7 +37,7 @@ class Command(SkillgeneCommand):
             self.stderr.write(warning)
         if report.refused:
             causes = "".join(f"\n  {slug}: {cause}" for slug, cause in sorted(report.refused.items()))
-            raise CommandError(f"These were left as they are, and differ from what is live:{causes}")
+            raise CommandError(f"These were left as they are, and do not follow what is live:{causes}")
 
 
 def _source(url: str | None, project: str | None) -> Source:

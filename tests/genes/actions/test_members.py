@@ -55,3 +55,9 @@ def test_a_bad_name_or_role_is_refused(project, name, role):
         add_member(project=project, username=name, role=role, actor=OPERATOR)
 
     assert roles(project) == {}
+
+
+def test_a_project_is_not_made_again_in_another_letter_case(project):
+    with pytest.raises(Conflict, match="already a project 'default'"):
+        ensure_project(slug="Default")
+    assert ensure_project(slug="default") == project
