@@ -20,7 +20,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
     if not (failure and (summary := outage(failure))):
         return defaults.server_error(request)
     message = f"{summary} Try again shortly."
-    if ApiHandler.serves(request.path_info):
+    if ApiHandler.serves(request.path_info) or request.path_info in ("/evaluations/import", "/mcp"):
         response = error(503, message)
     else:
         # Without the request, because showing who is signed in would need the database.

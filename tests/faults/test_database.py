@@ -18,7 +18,7 @@ from tests.zips import make_zip
 def assert_unavailable(response, cause):
     assert (response.status_code, response.headers["Retry-After"]) == (503, "5")
     message = f"{cause} Try again shortly."
-    if response.url.path.startswith("/projects"):
+    if response.url.path.startswith(("/projects", "/evaluations", "/mcp")):
         assert response.json() == {"detail": message}
     else:
         assert f'<p id="error-message">{message}</p>' in response.text.replace("&#x27;", "'")
@@ -45,6 +45,8 @@ def test_postgresql_restarts_under_load(new_site, clean, postgres):
             try:
                 assert_unavailable(browser.get("/projects"), DOWN)
                 assert_unavailable(browser.get("/p/default/review/"), DOWN)
+                for path in ("/evaluations/import", "/mcp"):
+                    assert_unavailable(browser.post(path, json={}), DOWN)
                 assert [browser.get(probe).status_code for probe in ("/healthz", "/readyz")] == [200, 503]
                 assert site.refusal("sync_skills").startswith(f"CommandError: {DOWN} (connection failed")
             finally:
