@@ -1,7 +1,6 @@
 """Reads an export of the `project_skill` table into checked values."""
 
 import json
-import math
 import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -9,10 +8,10 @@ from uuid import UUID
 
 from skills.errors import Invalid, Refused
 from skills.folders import MAIN_FILE, check_limits
+from skills.json_values import check_json
 from skills.slugs import make_slug
 from skills.tables import Row, csv_rows, decode, is_json, json_rows
 from skills.text import required, storable
-from skills.yaml_text import MAX_DEPTH
 
 MAX_LISTED_FAULTS = 20
 MAX_SLUG_BYTES = 240
@@ -115,20 +114,8 @@ def _json(value: Any, column: str) -> Any:
             value = json.loads(value.strip() or "null")
         except (ValueError, RecursionError) as error:
             raise Invalid(f"{column}: is not valid JSON ({error}).") from None
-    _check_json(value, column)
+    check_json(value, column)
     return {} if value is None else value
-
-
-def _check_json(value: Any, column: str, depth: int = 0) -> None:
-    if depth > MAX_DEPTH:
-        raise Invalid(f"{column}: is nested more than {MAX_DEPTH} levels deep.")
-    if isinstance(value, str):
-        storable(value, column)
-    elif isinstance(value, float) and not math.isfinite(value):
-        raise Invalid(f"{column}: holds {value}, which JSON does not allow.")
-    elif isinstance(value, dict | list):
-        for item in [*value, *value.values()] if isinstance(value, dict) else value:
-            _check_json(item, column, depth + 1)
 
 
 def _flag(value: Any, column: str) -> bool:
