@@ -110,3 +110,12 @@ def test_the_service_and_the_crontab(new_site, tmp_path):
     done = subprocess.run([need("systemd-analyze"), "verify", unit], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert unit.name not in done.stderr
+
+
+def test_the_backup_of_postgresql_restores(new_site, clean, postgres, tmp_path):
+    site, restored = new_site("selected", "postgresql"), new_site("empty", database=postgres.new_database())
+    (settings := tmp_path / "env").write_text(f"DATABASE_URL={site.database}")
+    line = documented("crontab\n30", {"/etc/skillgene.env": settings, "/var/lib/skillgene": tmp_path})
+    run("/bin/sh", "-c", line.split(maxsplit=6)[6], env={"PATH": os.path.dirname(need("pg_dump"))})
+    run(need("pg_restore"), "--dbname", restored.database, tmp_path / "backup.dump")
+    restored.check(clean.selected)
