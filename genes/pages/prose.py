@@ -12,7 +12,7 @@ from genes.models import Gene, GeneRevision
 from skills.markdown import render_markdown
 
 # The renderer escapes every quote in the text, so this finds links only. Those to a host or an anchor stay as they are.
-RELATIVE_LINK = re.compile(r'<a href="(?!#|//|[a-z]+:)([^"?#]*)[^"]*"', re.I)
+RELATIVE_LINK = re.compile(r'<a href="(?!#|//|[a-z]+:)([^"?#]*)[^"#]*([^"]*)"', re.I)
 
 
 def prose(text: str, gene: Gene, revision: GeneRevision, path: str = "") -> SafeString:
@@ -24,6 +24,6 @@ def prose(text: str, gene: Gene, revision: GeneRevision, path: str = "") -> Safe
         if target not in held:
             return f'<a title="Not in this revision: {link[1]}"'
         address = reverse("file", args=[gene.project.slug, gene.skill_slug, revision.version, target])
-        return f'<a href="{escape(address)}?view=rendered"'
+        return f'<a href="{escape(address)}?view=rendered{link[2]}"'
 
     return mark_safe(RELATIVE_LINK.sub(relink, render_markdown(text)))

@@ -100,8 +100,8 @@ def test_blame_reads_a_long_history_in_batches(gene, client_as, django_assert_ma
 @pytest.mark.parametrize(
     ("page", "link", "target"),
     [
-        ("", "./refs/a%20&%20潮.md#top", "refs/a%20&amp;%20%E6%BD%AE.md"),
-        ("revisions/1/files/refs/b.md?view=rendered", "../SKILL.md", "SKILL.md"),
+        ("", "./refs/a%20&%20潮.md#top", "refs/a%20&amp;%20%E6%BD%AE.md?view=rendered#md-top"),
+        ("revisions/1/files/refs/b.md?view=rendered", "../SKILL.md", "SKILL.md?view=rendered"),
     ],
 )
 def test_a_rendered_link_leads_to_the_revisions_file_or_nowhere(client_as, project, page, link, target):
@@ -112,5 +112,5 @@ def test_a_rendered_link_leads_to_the_revisions_file_or_nowhere(client_as, proje
     shown = viewer.get(skill + page).text.partition('prose">')[2].partition("</p>")[0]
 
     inside, outside = re.findall(r'href="([^"]*)"', shown)
-    assert (inside, outside) == (f"{skill}revisions/1/files/{target}?view=rendered", "https://example.com/a.md")
+    assert (inside, outside) == (f"{skill}revisions/1/files/{target}", "https://example.com/a.md")
     assert viewer.get(unescape(inside)).status_code == 200
