@@ -11,7 +11,9 @@ OPTIONS = {"manual_edit_auto_select": "selecting on edit", "require_evaluation":
 
 
 def record_setting(project_id: UUID, actor: Actor, what: str, **data: object) -> None:
-    Event.objects.create(project_id=project_id, kind=Event.Kind.SETTINGS, actor=actor.name, reason=what, data=data)
+    Event.objects.create(
+        project_id=project_id, kind=Event.Kind.SETTINGS, actor=actor.name, at=actor.now(), reason=what, data=data
+    )
 
 
 @transaction.atomic

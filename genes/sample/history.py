@@ -6,7 +6,9 @@ from itertools import count
 from django.db import transaction
 from django.utils import timezone
 
+from genes.actions.tokens import create_token
 from genes.sample.story import Story
+from skills.access import Actor, Role
 from skills.models import Project
 from skills.slugs import free_slug
 
@@ -28,6 +30,9 @@ def create_sample() -> Project:
     project, is_new = Project.objects.get_or_create(slug=slug, defaults={"name": "Sample project", "is_sample": True})
     if is_new:
         start = timezone.now() - BEGINS
+        # A token, so that a policy can trust its results. Nobody gets its secret.
+        owner = Actor("Sample owner", "sample:owner", Role.OWNER, project.pk, start)
+        create_token(project=project, name="Sample CI", role=Role.EDITOR, actor=owner)
         moments = (start + number * STEP for number in count())
         for name, tell in (
             ("flaky-test-triage", _flaky_test_triage),

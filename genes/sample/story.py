@@ -38,9 +38,9 @@ class Story:
         self.slug = slug
         self.texts = Path(__file__).with_name("skills") / slug
 
-    def actor(self, part: str, role: str = Role.EDITOR) -> Actor:
+    def actor(self, part: str, role: str = Role.EDITOR, key: str = "") -> Actor:
         self.now = next(self.moments)
-        return Actor(f"Sample {part}", f"sample:{part}", role, self.project.pk, self.now)
+        return Actor(f"Sample {part}", key or f"sample:{part}", role, self.project.pk, self.now)
 
     def end(self) -> None:
         Gene.objects.filter(project=self.project, skill_slug=self.slug).update(updated_at=self.now)
@@ -85,7 +85,7 @@ class Story:
         record_evaluation(
             gene=revision.gene,
             revision=revision,
-            actor=self.actor("CI"),
+            actor=self.actor("CI", key=self.project.tokens.get().key),
             evaluated_at=self.now,
             eval_name="Sample data",
             evaluator="sample data",

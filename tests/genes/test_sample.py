@@ -5,10 +5,14 @@ from django.utils import timezone
 
 from genes.actions.projects import ensure_project
 from genes.evidence.cases import failure_classes, read_cases
+from genes.evidence.people import submitters
+from genes.evidence.rules import Suite
 from genes.models import Event, GeneEvaluation, GeneRevision, Outcome
 from genes.results import result_of
 from genes.sample.history import create_sample
 from skills.store import read_folder
+from tests.evidence import configure
+from tests.factories import fresh
 from tests.gitrepo import GitRepo
 
 
@@ -30,6 +34,15 @@ def test_the_sample_shows_a_live_hotfix_a_rollback_and_waiting_revisions(db):
     assert gene.events.filter(kind=Event.Kind.ROLLBACK).count() == 1
     assert project.genes.filter(waiting_revision__isnull=False).count() == 4
     assert not any(revision.warnings for revision in GeneRevision.objects.all())
+
+
+def test_automatic_selection_can_be_tried_on_the_sample(db):
+    gene = create_sample().genes.get(skill_slug="migration-review")
+    [key] = [key for key, name in submitters(gene.project_id).items() if name.startswith("Sample CI")]
+
+    configure(gene, suite=Suite("sample-cases", "1", "task_success_rate"), trusted=[key], automatic=True)
+
+    assert fresh(gene).live_revision.version == 6
 
 
 def test_the_sample_has_an_experiment_with_a_sound_winner(db):
