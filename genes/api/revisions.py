@@ -72,6 +72,9 @@ class RevisionOut(RevisionCreated):
     content: Annotated[str | None, Field(description="SKILL.md; null if it was purged.")]
     mutation_diff: Annotated[str, Field(description="A unified diff against the parent. Huge files are only named.")]
     files: list[FileOut]
+    other_parent_ids: Annotated[
+        list[str], Field(description="What it was merged with or forked from, in this project.")
+    ]
 
 
 class RevisionIn(Body):
@@ -121,7 +124,9 @@ def get_revision(request: ApiRequest, project_uuid: str, gene_id: str, revision_
         for entry in revision.snapshot.entries
     ]
     retired = get_row(Retirement, revision.pk) is not None
-    return answer(shaped(revision, RevisionOut, content=content, files=files, retired=retired))
+    edges = revision.parent_edges.filter(parent_revision__gene__project=request.auth.project_id).order_by("pk")
+    others = [pk for pk in edges.values_list("parent_revision", flat=True) if pk != revision.parent_revision_id]
+    return answer(shaped(revision, RevisionOut, content=content, files=files, retired=retired, other_parent_ids=others))
 
 
 @router.get(

@@ -18,6 +18,8 @@ def test_a_merge_is_created_once(api, gene):
 
     assert (first.status_code, again.status_code, first.json()["origin"]) == (201, 200, "merge")
     assert first.json()["revision_id"] == again.json()["revision_id"]
+    merged = api.get(f"genes/{gene.pk}/revisions/{first.json()['revision_id']}").json()
+    assert [merged["parent_revision_id"], *merged["other_parent_ids"]] == body["revision_ids"]
 
 
 def test_conflicts_are_named_and_can_be_answered(api, gene, refused):
