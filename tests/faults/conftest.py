@@ -15,6 +15,10 @@ from tests.git_server import GitServer
 ENGINE = "postgresql" if os.environ.get("DATABASE_URL") else "sqlite"
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "own_database: runs on the same database whatever DATABASE_URL says")
+
+
 @pytest.fixture(scope="session")
 def clean(tmp_path_factory):
     """The workload's inputs, and the state after each stage of a run without faults."""

@@ -1,9 +1,12 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.faults.workload import SELECTIONS, Reviewer
 
 
+@pytest.mark.own_database
 def test_a_backup_taken_during_writes_restores_and_damage_to_it_is_found(new_site, clean, tmp_path):
     site, restored = new_site("synced", "sqlite").start(), new_site("empty", "sqlite")
     with site.client() as http, ThreadPoolExecutor(1) as pool:

@@ -31,6 +31,7 @@ def assert_jobs_run(site, http):
     wait_until(lambda: site.count(done) > before, "a job worker")
 
 
+@pytest.mark.own_database
 def test_postgresql_restarts_under_load(new_site, clean, postgres):
     site = new_site("synced", "postgresql").start()
     with site.client() as http, site.client() as browser:
@@ -58,6 +59,7 @@ def test_postgresql_restarts_under_load(new_site, clean, postgres):
     site.check(clean.selected)
 
 
+@pytest.mark.own_database
 def test_postgresql_crashes_in_the_middle_of_a_sync(new_site, clean, postgres):
     site = new_site("empty", "postgresql")
     with site.connect() as obstacle:

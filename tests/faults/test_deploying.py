@@ -7,6 +7,8 @@ import ssl
 import subprocess
 from contextlib import ExitStack
 
+import pytest
+
 from tests.faults.programs import free_port, need, nginx, run
 from tests.faults.site import scan
 from tests.faults.workload import SELECTIONS, SKILLS, Reviewer
@@ -40,6 +42,7 @@ def proxy(stack, folder, port, one, other):
     return ssl.create_default_context(cafile=certificate)
 
 
+@pytest.mark.own_database
 def test_two_servers_behind_nginx(new_site, clean, remote, tmp_path):
     need("nginx")
     port = free_port()
@@ -93,6 +96,7 @@ def read_after_write(site, reviewer, writer, reader):
     assert live() - before == {selected}
 
 
+@pytest.mark.own_database
 def test_the_service_and_the_crontab(new_site, tmp_path):
     site = new_site("synced", "sqlite")
     settings, wrapper, installed = tmp_path / "env", tmp_path / "skillgene", "/opt/skillgene/bin/skillgene"
@@ -112,6 +116,7 @@ def test_the_service_and_the_crontab(new_site, tmp_path):
     assert unit.name not in done.stderr
 
 
+@pytest.mark.own_database
 def test_the_backup_of_postgresql_restores(new_site, clean, postgres, tmp_path):
     site, restored = new_site("selected", "postgresql"), new_site("empty", database=postgres.new_database())
     (settings := tmp_path / "env").write_text(f"DATABASE_URL={site.database}")

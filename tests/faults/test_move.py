@@ -40,6 +40,7 @@ def assert_same_rows(old, new):
                 assert got == expected, (table, name)
 
 
+@pytest.mark.own_database
 def test_everything_moves_and_work_goes_on(new_site, clean, postgres, tmp_path):
     old, dice = new_site("synced", "sqlite").start(), random.Random(0)
     new = new_site("empty", database=postgres.new_database(), DATA_DIR=old.data)
@@ -81,6 +82,7 @@ def test_everything_moves_and_work_goes_on(new_site, clean, postgres, tmp_path):
     new.check(old.state())
 
 
+@pytest.mark.own_database
 def test_a_source_that_cannot_be_copied_leaves_the_target_empty(new_site, clean, postgres):
     old, new = new_site("synced", "sqlite"), new_site("empty", database=postgres.new_database())
     assert "as a Skillgene database" in new.refusal("copy_to_postgresql", clean.rows)

@@ -2,6 +2,8 @@
 
 import subprocess
 
+import pytest
+
 from tests.faults.site import post_form
 from tests.faults.workload import COMMITS, SELECTIONS, Reviewer
 from tests.server import wait_until
@@ -21,6 +23,7 @@ def test_a_commit_subject_is_purged_while_a_reviewer_selects(new_site, clean):
     assert not any(secret.encode() in file.read_bytes() for file in site.data.glob("skillgene.sqlite3*"))
 
 
+@pytest.mark.own_database
 def test_a_file_that_is_purged_in_the_admin_leaves_nothing_in_the_files(new_site):
     site = new_site("synced", "sqlite").start()
     [(sha256, data)] = site.query(
