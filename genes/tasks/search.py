@@ -7,7 +7,7 @@ from django_tasks import task
 from genes.actions.index import refresh_index
 
 # A search reads fewer changed skills than this in a moment.
-MANY_SKILLS = 500
+MANY_SKILLS = 100
 
 
 def index_if_many(project_id: UUID, changed_skills: int) -> None:
