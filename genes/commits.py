@@ -3,9 +3,6 @@
 import os
 import re
 from contextlib import suppress
-from pathlib import Path
-
-from django.conf import settings
 
 from genes.lookup import find_revision
 from genes.models import Gene, GeneRevision
@@ -14,7 +11,7 @@ from skills.git.access import git_for
 from skills.git.lock import sync_lock
 from skills.git.objects import read_sizes
 from skills.git.process import Git, GitError
-from skills.git.remote import find_head, read_objects
+from skills.git.remote import cache_of, find_head, read_objects
 from skills.git.sources import stored_source
 from skills.models import Repository
 
@@ -62,7 +59,7 @@ def _objects(repository: Repository) -> Git:
     git = git_for(source, project=repository.project.slug, credential="", trusted=repository.trusted)
     if source.is_local and os.path.isdir(source.location):
         return git.at(source.location)
-    cache = Path(settings.DATA_DIR, "git", f"{repository.pk}.git").absolute()
+    cache = cache_of(repository.pk)
     cached = Git({**git.environment, "GIT_DIR": str(cache)})
     with suppress(GitError):
         if not repository.connected or read_sizes(cached, [repository.last_commit]):

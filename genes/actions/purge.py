@@ -5,9 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from pathlib import Path
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
@@ -20,6 +18,7 @@ from genes.tasks.scrub import scrub_soon
 from skills.access import Actor
 from skills.errors import Conflict, Forbidden, NotFound
 from skills.git.lock import sync_lock
+from skills.git.remote import cache_of
 from skills.live import count_decision
 from skills.models import Blob, Repository, Snapshot
 from skills.scrub import overwrite_on_commit
@@ -110,8 +109,7 @@ def forget_derived(genes: list[Gene]) -> None:
     repositories = Repository.objects.filter(skills__gene__in=genes).distinct()
     repositories.update(read_with="", warnings=[], scan_result={})
     for repository_id in repositories.values_list("pk", flat=True):
-        clone = Path(settings.DATA_DIR, "git", f"{repository_id}.git")
-        transaction.on_commit(partial(shutil.rmtree, clone, ignore_errors=True))
+        transaction.on_commit(partial(shutil.rmtree, cache_of(repository_id), ignore_errors=True))
     # Afterwards, since a writer that holds the project's lock may be waiting for a table that the purge holds.
     for project_id in {gene.project_id for gene in genes}:
         transaction.on_commit(partial(count_decision, project_id))

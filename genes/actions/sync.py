@@ -5,7 +5,6 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from django.conf import settings
 from django.db import DatabaseError, transaction
 from django.utils import timezone
 
@@ -17,7 +16,7 @@ from skills.errors import Conflict, Refused
 from skills.git.access import git_for
 from skills.git.lock import sync_lock
 from skills.git.process import GitError
-from skills.git.remote import find_head, read_objects
+from skills.git.remote import cache_of, find_head, read_objects
 from skills.git.sources import stored_source
 from skills.models import Repository
 from skills.outages import explain
@@ -103,8 +102,8 @@ def _sync(
     if not dry_run:
         owe_announcement(repository)
     run = Run(repository, result, progress, dry_run)
-    with tempfile.TemporaryDirectory() if dry_run else nullcontext(Path(settings.DATA_DIR, "git")) as caches:
-        read_objects(git, source, head, Path(caches, f"{repository.pk}.git"), run.catch_up)
+    with tempfile.TemporaryDirectory() if dry_run else nullcontext() as scratch:
+        read_objects(git, source, head, Path(scratch, "git") if scratch else cache_of(repository.pk), run.catch_up)
     result.warnings = repository.warnings
     result.new_problems = sorted(set(result.problems) - set(old_problems))
     result.new_warnings = sorted(set(result.warnings) - set(old_warnings))

@@ -63,6 +63,10 @@ def _check_local(location: str) -> None:
         raise GitError(f"{location} is not a git repository.{hint}")
 
 
+def cache_of(repository_id: int) -> Path:
+    return Path(settings.DATA_DIR, "git", f"{repository_id}.git")
+
+
 def read_objects(git: Git, source: Source, head: Head, cache: Path, read: Callable[[Git, str, bool], T]) -> T:
     """Call `read(git, head commit, whether every object must be there)`. It runs again if the cache was damaged."""
     if source.is_local and os.path.isdir(source.location):
