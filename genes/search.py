@@ -1,13 +1,13 @@
 """Finding skills: each word of a query must occur somewhere, as plain text and in any case."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 from uuid import UUID
 
 import regex
-from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
+from django.db.models import Case, Q, QuerySet, When
 
 from genes.actions.index import fold, searched_texts
 from genes.models import Gene, SearchText, SheetPart
@@ -15,6 +15,7 @@ from genes.signatures import KEYS, SECTIONS, part_of, passing
 
 BEFORE, AFTER = 50, 130
 BATCH = 400
+WHOLE = "in_content"
 
 
 class Excerpt(NamedTuple):
@@ -33,28 +34,39 @@ def matches(project_id: UUID, terms: Sequence[str], ids: "QuerySet[Gene, str]", 
 
     With `best_first`, matches in the name come before those in the description, and those before the rest.
     """
-    likely = _likely(project_id, terms, list(SECTIONS) if best_first else ["in_content"])
-    anywhere = likely["in_content"]
-    ordered = list(ids.filter(pk__in=anywhere) if len(anywhere) <= BATCH else ids)
-    for column, candidates in likely.items():
-        # As a condition, this would make PostgreSQL read every text.
-        holds = ExpressionWrapper(Q(*((f"{column}__contains", term) for term in terms)), BooleanField())
-        unread = (pk for pk in ordered if pk in candidates and pk in anywhere)
-        while batch := list(islice(unread, BATCH)):
-            found = {pk for pk, held in SearchText.objects.filter(pk__in=batch).values_list("pk", holds) if held}
-            anywhere -= found
+    columns = list(SECTIONS) if best_first else [WHOLE]
+    unread = _likely(project_id, terms, WHOLE)
+    if len(unread) <= BATCH:
+        ranks = _ranks(unread, terms, columns)
+        yield from sorted(ids.filter(pk__in=ranks), key=ranks.__getitem__)
+        return
+    ordered = [pk for pk in ids if pk in unread]
+    for column in columns:
+        likely = unread if column == WHOLE else unread & _likely(project_id, terms, column)
+        candidates = filter(likely.__contains__, ordered)
+        while batch := list(islice(candidates, BATCH)):
+            found = _ranks(batch, terms, [column])
+            unread.difference_update(found)
             yield from (pk for pk in batch if pk in found)
 
 
-def _likely(project_id: UUID, terms: Sequence[str], columns: list[str]) -> dict[str, set[str]]:
-    """By column: every gene that has the terms there, and a few that do not."""
-    tests = {column: SECTIONS[column].tests(terms) for column in columns}
-    parts = {KEYS, *(part_of(bit) for bits in tests.values() for bit in bits)}
+def _ranks(gene_ids: Collection[str], terms: Sequence[str], columns: list[str]) -> dict[str, int]:
+    """For each gene that has the terms in one of the columns, the place of the first such column."""
+    holds = (Q(*((f"{column}__contains", term) for term in terms)) for column in columns)
+    # As a condition, this would make PostgreSQL read every text.
+    first = Case(*(When(held, then=place) for place, held in enumerate(holds)))
+    rows = SearchText.objects.filter(pk__in=gene_ids).values_list("pk", first)
+    return {pk: place for pk, place in rows if place is not None}
+
+
+def _likely(project_id: UUID, terms: Sequence[str], column: str) -> set[str]:
+    """Every gene that has the terms in this column, and a few that do not."""
+    tests = SECTIONS[column].tests(terms)
     sheets: dict[int, dict[int, bytes]] = defaultdict(dict)
-    rows = SheetPart.objects.filter(project=project_id, part__in=parts)
+    rows = SheetPart.objects.filter(project=project_id, part__in={KEYS, *map(part_of, tests)})
     for sheet, part, data in rows.values_list("sheet", "part", "data"):
         sheets[sheet][part] = bytes(data)
-    return {column: {pk for sheet in sheets.values() for pk in passing(sheet, tests[column])} for column in columns}
+    return {pk for sheet in sheets.values() for pk in passing(sheet, tests)}
 
 
 def excerpts(genes: Sequence[Gene], terms: Sequence[str]) -> dict[str, Excerpt]:

@@ -51,7 +51,9 @@ def test_search_reads_any_text_as_plain_text(project, find):
     assert find("览浏") == find("axb 浏") == find("a%b") == []
 
 
-def test_names_rank_before_descriptions_and_content(project, find, viewer):
+@pytest.mark.parametrize("batch", [1, search.BATCH])
+def test_names_rank_before_descriptions_and_content(project, find, viewer, monkeypatch, batch):
+    monkeypatch.setattr(search, "BATCH", batch)
     make_gene(project, "a-body", "Mind the <Anchor> chain.")
     make_gene(project, "b-described", files={"SKILL.md": skill_md(name="b-described", description="Drop anchor.")})
     make_gene(project, "c-anchor")
