@@ -27,16 +27,20 @@ NOT_TEXT = re.compile(
 )
 
 _causes: Cache[str] = Cache(16 * MB)
+_dropped: Cache[dict[str, str]] = Cache(8 * MB)
 _digests: Cache[str] = Cache(8 * MB)
 
 
 def dropped_skills(listing: Listing) -> dict[str, str]:
     """Slug to cause."""
+    if (known := _dropped.get(listing.project_id, listing.digest)) is not None:
+        return known
     causes = {skill: _causes.get(skill) for skill in listing.skills}
     for skill, snapshot, main in with_mains([skill for skill, cause in causes.items() if cause is None]):
         cause = _frontmatter_fault(main.decode()) or _entry_fault(skill) or _archive_fault(snapshot)
         causes[skill] = _causes.put(skill, cause, len(cause) + len(skill.description))
-    return {skill.slug: cause for skill, cause in causes.items() if cause}
+    dropped = {skill.slug: cause for skill, cause in causes.items() if cause}
+    return _dropped.put(listing.project_id, dropped, sum(map(len, [*dropped, *dropped.values()])), listing.digest)
 
 
 def _entry_fault(skill: Listed) -> str:
