@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import zstandard
 
-from skills.bulk import insert_rows, marks, run_sql
+from skills.bulk import insert_rows
 from skills.errors import Conflict
 from skills.folders import Entry, File, Folder, snapshot_hash
 from skills.models import Blob, Snapshot
+from skills.sql import marks, run_sql
 
 READ_BATCH = 500
 

@@ -7,7 +7,8 @@ from genes.drafts import Changes, Draft, make_draft
 from genes.models import Gene, GeneEdge, GeneRevision, Origin
 from genes.webhooks.announce import announce_waiting
 from skills.access import Actor, Role
-from skills.bulk import insert_rows, run_sql
+from skills.bulk import insert_rows
+from skills.sql import run_sql
 from skills.store import check_whole, save_content
 from skills.text import required
 

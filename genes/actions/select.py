@@ -11,9 +11,10 @@ from genes.models import Event, Gene, GeneRevision, GeneSelection, Retirement
 from genes.waiting import refresh_waiting
 from genes.webhooks.announce import announce_decisions
 from skills.access import Actor, Role
-from skills.bulk import get_row, insert_rows, marks, run_sql, update_rows
+from skills.bulk import get_row, insert_rows, update_rows
 from skills.errors import Conflict, Invalid, Stale
 from skills.live import Live, count_decision, materialise
+from skills.sql import marks, run_sql
 from skills.store import check_whole
 from skills.text import required
 

@@ -16,9 +16,10 @@ from skills.access import Role
 from skills.api.auth import ApiRequest, needs
 from skills.api.bodies import Body, answer
 from skills.api.paging import Page, PagingQuery, answer_page
-from skills.bulk import get_row, run_sql
+from skills.bulk import get_row
 from skills.errors import NotFound
 from skills.folders import EXECUTABLE, SYMLINK
+from skills.sql import run_sql
 from skills.store import Purged, read_entries, read_main
 
 router = Router(tags=["Revisions"])

@@ -18,10 +18,10 @@ from skills.access import Role
 from skills.api.auth import ApiRequest, P, needs
 from skills.api.bodies import Body, answer
 from skills.api.paging import Page, PagingQuery, answer_page, page_of
-from skills.bulk import run_sql
 from skills.errors import NotFound
 from skills.live import live_skills
 from skills.models import Project, Skill
+from skills.sql import run_sql
 
 router = Router(tags=["Skills"])
 S = P + "/skills/{skill_id}"

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from uuid import UUID
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils.text import Truncator
 
 from genes.models import Event, Gene, GeneRevision, Origin, Webhook
@@ -87,8 +87,7 @@ def send(hooks: Sequence[Webhook], topic: str, lines: Sequence[str], items: Sequ
 
 def _listeners(project_id: UUID, topic: str) -> list[Webhook]:
     # Every write asks, and most projects have none: plain SQL answers that ten times sooner than the ORM.
-    key = Project._meta.pk.get_db_prep_value(project_id, connection)
-    if not run_sql("SELECT 1 FROM genes_webhook WHERE project_id = %s LIMIT 1", key):
+    if not run_sql("SELECT 1 FROM genes_webhook WHERE project_id = %s LIMIT 1", project_id.hex):
         return []
     return [hook for hook in Webhook.objects.filter(project=project_id) if topic in hook.topics]
 

@@ -9,7 +9,7 @@ from typing import IO
 from django.conf import settings
 from django.db import DatabaseError, connection, transaction
 
-from skills.bulk import run_sql
+from skills.sql import run_sql
 
 # Any fixed number: it keeps these advisory locks apart from other ones.
 SYNC_LOCKS = 0x53796E63
