@@ -10,6 +10,8 @@ from granian.log import LogLevels
 from granian.net import SocketHolder
 from granian.server import MPServer
 
+from config.serving.warm import share_connections
+
 BACKLOG = 1024
 THREADS = 4
 # Ways to listen on every address, each with the loopback address that then answers.
@@ -54,6 +56,7 @@ class WebWorker(MPServer):
             log_dictconfig={"handlers": {}, "loggers": {}},
         )
         self.listener = listener
+        share_connections()
 
     def _init_shared_socket(self) -> None:
         self._sso = self.listener
