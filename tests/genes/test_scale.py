@@ -18,7 +18,7 @@ from genes.verify import find_faults
 from skills.models import Blob
 from skills.sql import run_sql
 from tests.benchmarks.large import History, store
-from tests.factories import fresh, revise, skill_md
+from tests.factories import fresh, make_gene, revise, skill_md
 from tests.gitrepo import GitRepo
 from tests.syncing import sync
 
@@ -117,3 +117,14 @@ def test_a_change_during_indexing_is_not_missed(gene, monkeypatch):
     index.refresh_index(gene.project_id)
     assert "compass" in SearchText.objects.get().in_content
     assert fresh(gene).in_search
+
+
+def test_a_starting_server_queues_the_indexing_of_many_outdated_skills(project, monkeypatch):
+    monkeypatch.setattr(search, "MANY_SKILLS", 2)
+    make_gene(project, "tea")
+    search.index_outdated()
+    assert not DBTaskResult.objects.exists()
+
+    make_gene(project, "jam")
+    search.index_outdated()
+    assert DBTaskResult.objects.get().args_kwargs["args"] == [project.pk.hex]

@@ -1,5 +1,6 @@
 import gc
 import os
+import socket
 from argparse import ArgumentParser
 from functools import partial
 from importlib import import_module
@@ -12,10 +13,11 @@ from django.urls import reverse
 
 from config import environment
 from config.accounts import links
-from config.schema import ensure_schema
+from config.schema import ensure_schema, is_current
 from config.serving import jobs, web
 from config.serving.supervisor import Child, Supervisor
 from genes.actions.update_templates import update_templates
+from genes.tasks.search import index_outdated
 
 # Objects, before the collector runs. A command may leave more, since it soon ends.
 GARBAGE_LIMIT = 20_000
@@ -43,8 +45,9 @@ class Command(BaseCommand):
             settings.ALLOWED_HOSTS.append(web.url_host(host))
         elif not (settings.PUBLIC_URL or environment.words("ALLOWED_HOSTS")):
             self.stderr.write("Pages open only as localhost until SKILLGENE_URL is the address that people use.")
-        ensure_schema()
+        _migrate_apart(listener)
         update_templates()
+        index_outdated()
         _preload()
         self.announce(web.address_of(listener))
         connections.close_all()
@@ -61,6 +64,21 @@ class Command(BaseCommand):
         if path := links.first_administrator_path():
             lines += ["", "Open this link to create the first administrator. It works once:", links.base_url() + path]
         self.stdout.write("\n".join(lines))
+
+
+def _migrate_apart(listener: socket.socket) -> None:
+    """Migrating leaves tens of megabytes behind, which the server would hold for as long as it runs."""
+    if not is_current():
+        connections.close_all()
+        if not (pid := os.fork()):
+            try:
+                listener.close()
+                ensure_schema()
+            finally:
+                os._exit(0)
+        os.waitpid(pid, 0)
+    # If that failed, this says why.
+    ensure_schema()
 
 
 def _preload() -> None:
