@@ -9,6 +9,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db import connections
+from django.template.loader import get_template
 from django.urls import reverse
 
 from config import environment
@@ -82,6 +83,9 @@ def _migrate_apart(listener: socket.socket) -> None:
 
 
 def _preload() -> None:
-    """Load the middleware and the views here, once, for every child to share."""
+    """Load the middleware, the views and the templates here, once, for every child to share."""
     import_module("config.wsgi")
-    reverse("healthz")
+    reverse("admin:index")
+    folder = settings.BASE_DIR / "templates"
+    for path in folder.rglob("*.html"):
+        get_template(path.relative_to(folder).as_posix())
