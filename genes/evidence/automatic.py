@@ -135,7 +135,11 @@ def _data(gene: Gene, ledger: Ledger, challenger: GeneRevision, doubt: str) -> C
     judged = {metric for metric, result in live.latest.items() if result.passed is not None}
     if missing := sorted(judged - set(table[challenger.pk].latest)):
         doubt = f"{name} has no result yet for {', '.join(missing)}, on which the live revision was judged."
-    primary = table[challenger.pk].latest.get(ledger.suite.metric_name) if ledger.suite else None
+    metric_name = ledger.suite.metric_name if ledger.suite else ""
+    current = ledger.entries.get(gene.live_revision_id or "")
+    if current and challenger.version < current.version and not (live.failed or metric_name in live.latest):
+        doubt = f"v{current.version} is live and has no result, so nothing shows that going back to {name} is better."
+    primary = table[challenger.pk].latest.get(metric_name)
     if not primary or not primary.passed:
         doubt = f"{name} has no pass on the primary metric."
     if not doubt and ledger.rules.gated:

@@ -145,12 +145,6 @@ def recommend(
     by = f": {figure.text}" if figure and policy.measure is not VERSION else ""
     summary = f"v{best.entry.version} {policy.wins} on {suite}{by}."
     if live := _unmeasured(entries.get(live_id or ""), table, suite, fit):
-        lacks = f"v{live.version} is live and has no result for {suite.metric_name} on {suite}"
-        if best.entry.version < live.version:
-            # Going back needs a reason, and an older revision's result alone is none.
-            summary = f"{lacks}, so nothing shows that going back would be better. Evaluate it to find out."
-            lost.insert(0, (best.entry.version, f"{policy.wins}{by}, but is older than what is live"))
-            return Recommendation(name, None, summary, _grouped(lost + out))
         summary += f" It is not compared with v{live.version}, which is live and has no such result."
     return Recommendation(name, best.entry, summary, _grouped(lost + out))
 

@@ -193,19 +193,13 @@ def test_a_ledger_reads_no_result_that_was_replaced(gene, django_assert_num_quer
         assert ledger_of(gene) is ledger
 
 
-def test_going_back_is_not_recommended_while_the_live_revision_has_no_result(gene):
+def test_an_older_pick_says_so_while_it_is_not_compared_with_the_live_revision(gene):
     score(gene.live_revision, 95)
     make_live(second := revise(gene, "B"))
-    assert advice(gene).pick is None
-    assert advice(gene).reasons[:2] == [
-        "v2 is live and has no result for task_success_rate on tides (1), so nothing shows that going back would be "
-        "better. Evaluate it to find out.",
-        "v1: has the best score: 95% of 100, so likely at least 88.8%, but is older than what is live.",
-    ]
-    score(second, 99, metric_name="stability")
-    assert advice(gene).pick is None
-    score(second, 85)
     assert advice(gene).pick.version == 1
+    assert advice(gene).summary.endswith("It is not compared with v2, which is live and has no such result.")
+    score(second, 85)
+    assert advice(gene).summary == "v1 has the best score on tides (1): 95% of 100, so likely at least 88.8%."
 
 
 def test_a_newer_pick_says_that_it_is_not_compared_with_the_live_revision(gene):
