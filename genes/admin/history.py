@@ -3,7 +3,7 @@ from django.contrib import admin
 from genes.admin.actions import ON_REVISIONS
 from genes.admin.base import GeneTableAdmin
 from genes.admin.content import file_list
-from genes.models import Event, GeneEvaluation, GeneRevision, GeneSelection
+from genes.models import Event, GeneEvaluation, GeneRevision, GeneSelection, LatestResult
 from skills.admin import site
 
 
@@ -40,3 +40,8 @@ class SelectionAdmin(GeneTableAdmin):
 class EventAdmin(GeneTableAdmin):
     columns = ["project", "gene", "previous", "revision", "reason", "at"]
     search_fields = ["gene__skill_slug", "actor", "reason"]
+
+
+@admin.register(LatestResult, site=site)
+class LatestResultAdmin(GeneTableAdmin):
+    search_fields = ["gene__skill_slug"]
