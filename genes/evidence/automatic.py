@@ -137,7 +137,7 @@ def _data(gene: Gene, ledger: Ledger, challenger: GeneRevision, doubt: str) -> C
         doubt = f"{name} has no result yet for {', '.join(missing)}, on which the live revision was judged."
     metric_name = ledger.suite.metric_name if ledger.suite else ""
     current = ledger.entries.get(gene.live_revision_id or "")
-    if current and challenger.version < current.version and not (live.failed or metric_name in live.latest):
+    if current and challenger.version < current.version and not live.is_measured(metric_name):
         doubt = f"v{current.version} is live and has no result, so nothing shows that going back to {name} is better."
     primary = table[challenger.pk].latest.get(metric_name)
     if not primary or not primary.passed:

@@ -152,7 +152,7 @@ def recommend(
 def _unmeasured(live: Entry | None, table: Mapping[str, Standing], suite: Suite, fit: list[Candidate]) -> Entry | None:
     """The live revision, if nothing says how it does against the candidates."""
     if live and (standing := table.get(live.revision_id)):
-        compared = standing.failed or suite.metric_name in standing.latest or any(each.entry is live for each in fit)
+        compared = standing.is_measured(suite.metric_name) or any(each.entry is live for each in fit)
         return None if compared else live
     return live
 

@@ -83,6 +83,10 @@ class Standing:
         verdicts = [result.passed for result in self.latest.values()]
         return True in verdicts and False not in verdicts
 
+    def is_measured(self, primary: str) -> bool:
+        """Whether anything says how it does against other revisions."""
+        return bool(self.failed) or primary in self.latest
+
     def failure_rate(self, primary: str) -> Rate | None:
         if result := self.latest.get("failure_rate"):
             return Rate(result.score, result.sample_count or 0)
