@@ -7,11 +7,12 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from genes.actions.migrate import Content, begin_histories, in_batches, lock_projects, read_content
+from genes.actions.migrate import Content, begin_histories, lock_projects, read_content
 from genes.actions.projects import ensure_project
 from genes.legacy import refuse_faults
 from genes.models import Event, GeneRevision, Origin
 from skills.access import Actor, Role
+from skills.batches import in_batches
 from skills.errors import Forbidden
 from skills.frontmatter import Manifest
 from skills.models import Project, Skill

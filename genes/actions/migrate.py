@@ -1,13 +1,14 @@
 """Gives skills that were live before they had a gene their gene, first revision and selection."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from django.db.models import OuterRef
 
 from genes.legacy import check_content, check_slug, refuse_faults
 from genes.models import Event, Gene, GeneRevision, GeneSelection, Origin
 from skills.access import Actor, Role
+from skills.batches import in_batches
 from skills.bulk import insert_rows
 from skills.errors import Refused
 from skills.folders import MAIN_FILE, File, entry_for, git_blob_id
@@ -19,9 +20,6 @@ from skills.turns import Turns
 
 POLICY = "migration"
 REASON = "Initial gene selection from existing project_skill"
-BATCH, BATCH_BYTES = 500, 8 << 20
-
-Item = TypeVar("Item")
 
 
 class Content(NamedTuple):
@@ -36,20 +34,6 @@ class Content(NamedTuple):
 def read_content(slug: str, text: str) -> Content:
     entry = entry_for(MAIN_FILE, File(data := text.encode()))
     return Content(make_blob(entry.sha256, data), make_snapshot([entry]), git_blob_id(data), read_manifest(data, slug))
-
-
-def in_batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
-    """As many at a time as one short transaction can store."""
-    batch: list[Item] = []
-    room = BATCH_BYTES
-    for item in items:
-        batch.append(item)
-        room -= size(item)
-        if len(batch) == BATCH or room <= 0:
-            yield batch
-            batch, room = [], BATCH_BYTES
-    if batch:
-        yield batch
 
 
 def lock_projects(skills: Iterable[Skill]) -> None:

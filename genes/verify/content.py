@@ -2,24 +2,24 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
 import zstandard
 
 from genes.models import Event, GeneRevision, Origin
 from genes.verify.base import BATCH, batches, streamed
+from skills.batches import in_batches
 from skills.errors import Invalid
 from skills.folders import EXECUTABLE, REGULAR, SYMLINK, Entry, check_path, git_blob_id, is_main, snapshot_hash
 from skills.models import Blob, Skill, Snapshot
 from skills.sql import marks, run_sql
 
-# One blob may hold 50 MB, so a batch ends at this many bytes too.
-BYTES_AT_ONCE = 8 << 20
-
 
 def _stored(sizes: Iterable[tuple[str, int]]) -> Iterator[tuple[str, bytes | None]]:
     """The bytes of these blobs, or None where they cannot be unpacked. Missing and purged ones are left out."""
     unpacker = zstandard.ZstdDecompressor()
-    for hashes in _portions(sizes):
+    for batch in in_batches(sizes, itemgetter(1)):
+        hashes = [sha256 for sha256, _ in batch]
         query = f"SELECT sha256, size, data FROM skills_blob WHERE sha256 IN ({marks(hashes)}) AND data IS NOT NULL"
         for sha256, size, packed in run_sql(query, *hashes):
             try:
@@ -28,18 +28,6 @@ def _stored(sizes: Iterable[tuple[str, int]]) -> Iterator[tuple[str, bytes | Non
             except (zstandard.ZstdError, TypeError):
                 data = None
             yield sha256, data
-
-
-def _portions(sizes: Iterable[tuple[str, int]]) -> Iterator[list[str]]:
-    hashes, total = [], 0
-    for sha256, size in sizes:
-        hashes.append(sha256)
-        total += size
-        if total > BYTES_AT_ONCE or len(hashes) == BATCH:
-            yield hashes
-            hashes, total = [], 0
-    if hashes:
-        yield hashes
 
 
 def check_blobs() -> Iterator[str]:

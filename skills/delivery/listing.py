@@ -15,6 +15,7 @@ from uuid import UUID
 
 import orjson
 
+from skills.batches import in_batches
 from skills.delivery.bundle import bundle_digest
 from skills.delivery.cache import MB, OVERHEAD, Cache
 from skills.delivery.split import Split
@@ -25,7 +26,6 @@ from skills.store import Purged, read_blobs, read_mains
 
 T = TypeVar("T")
 BATCH = 100
-BATCH_BYTES = 8 * MB
 
 
 class Listed(NamedTuple):
@@ -133,14 +133,9 @@ def with_mains(skills: Sequence[Listed]) -> Iterator[tuple[Listed, Snapshot, byt
 def with_folders(skills: Sequence[Listed]) -> Iterator[tuple[Listed, Folder]]:
     """Each skill with all its files, read a few megabytes at a time."""
     for batch in batches(skills):
-        group, size = [], 0
-        for skill, snapshot in zip(batch, snapshots_of(batch), strict=True):
-            group.append((skill, snapshot))
-            size += sum(entry.size for entry in snapshot.entries)
-            if size > BATCH_BYTES:
-                yield from _read_group(group)
-                group, size = [], 0
-        yield from _read_group(group)
+        pairs = zip(batch, snapshots_of(batch), strict=True)
+        for group in in_batches(pairs, lambda pair: sum(entry.size for entry in pair[1].entries)):
+            yield from _read_group(group)
 
 
 def _read_group(group: Sequence[tuple[Listed, Snapshot]]) -> Iterator[tuple[Listed, Folder]]:

@@ -79,7 +79,7 @@ def test_a_reviewer_selects_between_the_batches_of_a_migration(gene, tmp_path, m
         call_command("migrate_skills", make_rows(tmp_path / "rows.json", 100), stdout=io.StringIO())
         connection.close()
 
-    monkeypatch.setattr("genes.actions.migrate.BATCH", 1)
+    monkeypatch.setattr("skills.batches.BATCH", 1)
     monkeypatch.setattr("genes.actions.load_skills.begin_histories", slowly)
     with ThreadPoolExecutor(1) as pool:
         job = pool.submit(migrate)

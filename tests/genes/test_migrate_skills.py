@@ -192,7 +192,7 @@ def test_a_row_that_is_already_in_the_table_is_not_loaded_twice(migrate, project
 
 @pytest.fixture
 def one_row_a_batch(monkeypatch):
-    monkeypatch.setattr("genes.actions.migrate.BATCH_BYTES", 1)
+    monkeypatch.setattr("skills.batches.BATCH_BYTES", 1)
 
 
 def test_a_bad_row_in_a_later_batch_keeps_the_first_from_being_stored(migrate, gene, one_row_a_batch):
